@@ -1,0 +1,88 @@
+import type {
+  Json,
+  JsonObject,
+  MessageDraft,
+  NativeReply,
+  ToolCall,
+  ToolDefinition,
+} from '../messages/message.ts';
+import type { ServerContext } from '../strategy/strategy.ts';
+import type { Model } from './model.ts';
+
+export interface Usage {
+  /** The whole prompt, with cached tokens counted once. */
+  readonly input: number;
+  readonly cached?: number;
+  readonly cacheWrite?: number;
+  /** Reasoning included. */
+  readonly output: number;
+}
+
+export interface Reply {
+  readonly content: string;
+  readonly toolCalls: readonly ToolCall[];
+  readonly native?: NativeReply;
+  /** `paused`: the server stopped after compacting and waits for the conversation to be sent again. */
+  readonly stop: 'end' | 'cut-off' | 'refusal' | 'paused';
+  /** Missing where the provider reported none. Server-side compaction is not part of it. */
+  readonly usage?: Usage;
+  readonly compactionUsage?: Usage;
+  /** What the server says that it cleared from this request. */
+  readonly cleared?: {
+    readonly toolUses: number;
+    readonly thinkingTurns: number;
+    readonly inputTokens: number;
+  };
+  /** The model that the provider says answered. */
+  readonly answeredBy?: string;
+}
+
+export interface RequestOptions {
+  readonly tools: readonly ToolDefinition[];
+  /** Overrides the model's own cap. */
+  readonly maxOutputTokens?: number;
+  readonly server?: ServerContext;
+}
+
+/**
+ * A request in a provider's form, without base URL, key, headers, cache markers or stream flags.
+ * Recordings are keyed on it, so a change to what a wire produces orphans users' fixtures.
+ */
+export interface WireRequest {
+  /** Everything but the messages, the model's id included. */
+  readonly settings: JsonObject;
+  /** One for each message, system messages included. */
+  readonly items: readonly Json[];
+}
+
+/** Pure conversion to and from one provider's format. It imports only types from the SDK. */
+export interface Wire {
+  settings(model: Model, options: RequestOptions): JsonObject;
+  item(message: MessageDraft): Json;
+  /** Joins a request into the SDK's argument, with the cache markers that the model asks for. */
+  body(request: WireRequest, model: Model): JsonObject;
+  /** Reads the provider's own, complete reply. */
+  read(reply: JsonObject): Reply;
+}
+
+export interface Failure {
+  /**
+   * `overflow`: the prompt passed the window. `rejected`: any other 400-like refusal of this request.
+   * `fatal`: no call to this model can succeed (bad key, unknown model, no credit).
+   * `unavailable`: still failing after the retries.
+   */
+  readonly reason: 'overflow' | 'rejected' | 'fatal' | 'unavailable';
+  readonly status?: number;
+  /** Free of secrets. */
+  readonly message: string;
+}
+
+/** The end of one call, after any retries. Timings are those of the attempt that succeeded. */
+export type Outcome =
+  | {
+      readonly kind: 'reply';
+      readonly reply: JsonObject;
+      readonly latencyMs: number;
+      readonly firstTokenMs?: number;
+    }
+  | { readonly kind: 'failure'; readonly failure: Failure };

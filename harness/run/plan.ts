@@ -1,0 +1,71 @@
+import type { Model } from '../providers/model.ts';
+import type { Conversation, Mode } from '../results/results.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Strategy } from '../strategy/strategy.ts';
+
+/** What to play: every scenario with every model and strategy. */
+export interface Plan {
+  readonly scenarios: readonly Scenario[];
+  /** The models to play; with none, a dry run counts under the name `none`. */
+  readonly models: readonly Model[];
+  /** All of the suite's models, filtered out or not: a strategy may call one by name. */
+  readonly namedModels: readonly Model[];
+  readonly strategies: readonly Strategy[];
+  /** Needed for `judge` expectations. */
+  readonly judge?: Model;
+  readonly repeats: number;
+  /** The size of an unscripted reply that is not asked for. */
+  readonly replyTokens: number;
+  /** The time between turns that have no timestamps. */
+  readonly turnGapSeconds: number;
+  /** The fixture folder. */
+  readonly fixtures: string;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface PlayOptions {
+  readonly mode: Mode;
+  /** With `record`: ask for everything anew, and swap it in only if no conversation has an error. */
+  readonly refresh?: boolean;
+  /** Requests under way at once. Default: 1 for a loopback server, otherwise 4. */
+  readonly concurrency?: number;
+  /** Default 5. */
+  readonly maxCostUsd?: number;
+  /** Where keys and base URLs come from. */
+  readonly env: Environment;
+  /** Stops the run; what has finished is kept. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Progress {
+  readonly turnsDone: number;
+  readonly turns: number;
+  readonly liveCalls: number;
+  readonly spentUsd: number;
+  /** Set when this report is for a conversation's end. */
+  readonly finished?: Conversation;
+}
+
+export interface Played {
+  readonly conversations: readonly Conversation[];
+  readonly liveCalls: number;
+  readonly spentUsd: number;
+}
+
+/** What recording would have to ask for. Replies are guessed at, so the figures are estimates. */
+export interface Forecast {
+  readonly calls: number;
+  /** Missing if a model that would be called has no price. */
+  readonly costUsd?: number;
+  /** The models that would be called, summarisers and the judge included. */
+  readonly models: readonly Model[];
+  /** Agents, whose calls cannot be foreseen. */
+  readonly unforeseen: readonly string[];
+}
+
+export interface Pruned {
+  readonly calls: number;
+  readonly files: number;
+}

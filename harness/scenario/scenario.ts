@@ -1,0 +1,85 @@
+import type { JsonObject, Message, ToolDefinition } from '../messages/message.ts';
+
+/** Every check that is present must pass. */
+export interface Expectation {
+  /** Each entry must appear; an inner list gives other spellings of one entry. */
+  readonly all?: readonly (string | readonly string[])[];
+  readonly any?: readonly string[];
+  readonly none?: readonly string[];
+  /** Case-insensitive, with the `u` flag. */
+  readonly regex?: string;
+  /** The model must say that it does not know. */
+  readonly abstain?: boolean;
+  /** Tools that the model must not call in this turn; `true` means any. */
+  readonly noCall?: true | readonly string[];
+  /** Token F1 against a free-form answer; with `parts`, both sides are lists split on commas. */
+  readonly f1?: { readonly answer: string; readonly parts?: boolean };
+  /** What a correct answer says or does, for the judge model to check. */
+  readonly judge?: string;
+}
+
+/** One message by id, or whichever messages of a turn hold the expected text. */
+export type EvidenceRef = { readonly message: string } | { readonly turn: number };
+
+export interface Probe {
+  /** The `question` column. */
+  readonly question: string;
+  /** The `expected` column. */
+  readonly expected: string;
+  readonly expect: Expectation;
+  /**
+   * All of these are needed; an empty list means that the probe has no evidence.
+   * Left out: any one earlier scripted message or tool result that holds the expected text.
+   */
+  readonly evidence?: readonly EvidenceRef[];
+  /** The ability or benchmark category that results are broken down by. */
+  readonly category?: string;
+  /** For an aside: retention is judged on the conversation's own next request, not on the fork's. */
+  readonly atNextRequest?: boolean;
+}
+
+export interface Turn {
+  /** From 1. A turn that an aside interrupts continues under the same number. */
+  readonly number: number;
+  /**
+   * The scripted messages, with ids that are unique in the scenario and say nothing of the evidence.
+   * A request is counted before each assistant message that follows a user or tool message.
+   */
+  readonly messages: readonly Message[];
+  /** The model replies after the scripted messages. A turn with probes is live. */
+  readonly live: boolean;
+  readonly aside: boolean;
+  /** Whether the Markdown report shows it. */
+  readonly show: boolean;
+  readonly probes: readonly Probe[];
+  /** When the turn began, in ms since 1970; decides whether the prompt cache has expired. */
+  readonly at?: number;
+}
+
+export interface ScriptedResult {
+  readonly result: string;
+  /** Goes to any call whose input has these values. Results without it go out in order. */
+  readonly when?: JsonObject;
+}
+
+export interface ScenarioTool extends ToolDefinition {
+  readonly results: readonly ScriptedResult[];
+}
+
+export interface Scenario {
+  readonly name: string;
+  readonly description?: string;
+  readonly tags: readonly string[];
+  readonly system?: string;
+  readonly tools: readonly ScenarioTool[];
+  readonly turns: readonly Turn[];
+  /** The most requests that the model may take for one turn; default 8. */
+  readonly maxSteps?: number;
+}
+
+/** What a file, generator or importer yields. */
+export interface LoadedScenarios {
+  readonly scenarios: readonly Scenario[];
+  /** What was skipped or changed, and why; shown on the terminal and in the reports. */
+  readonly notices: readonly string[];
+}

@@ -1,0 +1,51 @@
+/** Scripts that put no space between a word and its neighbour or particle. */
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
+const WORD_PART = /[\p{L}\p{N}\p{M}]/u;
+const NOT_ASCII = /[^ -~\s]/;
+
+/** The form in which texts are compared: one case, one Unicode form, one kind of space, quote and dash. */
+export function fold(text: string): string {
+  const plain = NOT_ASCII.test(text)
+    ? text
+        .normalize('NFKC')
+        .toLowerCase()
+        // Through upper case, so that ß meets ss and both sigmas meet.
+        .toUpperCase()
+        .toLowerCase()
+        .replaceAll('ς', 'σ')
+        .replaceAll('i\u0307', 'i')
+        .normalize('NFC')
+        .replace(/[‘’ʼ]/g, "'")
+        .replace(/[“”]/g, '"')
+        .replace(/[‐‑–−]/g, '-')
+    : text.toLowerCase();
+  return plain.replace(/\s{2,}|[^\S ]/g, ' ').trim();
+}
+
+const isSpacedWordPart = (character: string): boolean =>
+  WORD_PART.test(character) && (character < '\u0e00' || !UNSPACED.test(character));
+
+function runsOn(left: string, right: string): boolean {
+  if (isSpacedWordPart([...left].at(-1) ?? '') && isSpacedWordPart([...right][0] ?? '')) return true;
+  // 3 is not in 3.5, nor 500 in 2,500.
+  return /\d$/.test(left) ? /^[.,]\d/.test(right) : /\d[.,]$/.test(left) && /^\d/.test(right);
+}
+
+/** Where `needle` stands in `text` as whole words, or -1. Both must be folded. */
+export function findWords(text: string, needle: string): number {
+  if (needle === '') return -1;
+  for (let at = text.indexOf(needle); at !== -1; at = text.indexOf(needle, at + 1)) {
+    const end = at + needle.length;
+    const joined =
+      runsOn(text.slice(Math.max(0, at - 2), at), needle.slice(0, 2)) ||
+      runsOn(needle.slice(-2), text.slice(end, end + 2));
+    if (!joined) return at;
+  }
+  return -1;
+}
+
+/** Whether `text` holds `needle` as whole words, whatever the letter case or Unicode form. */
+export function holdsText(text: string, needle: string): boolean {
+  return findWords(fold(text), fold(needle)) !== -1;
+}

@@ -1,0 +1,114 @@
+import type { JsonObject, Message, MessageDraft, ProviderName } from '../messages/message.ts';
+import type { ModelSpec } from '../providers/model-spec.ts';
+import type { FindingKind } from '../results/results.ts';
+
+export interface ClearToolUsesEdit {
+  readonly type: 'clear_tool_uses_20250919';
+  readonly trigger?: { readonly type: 'input_tokens' | 'tool_uses'; readonly value: number };
+  readonly keep?: { readonly type: 'tool_uses'; readonly value: number };
+  readonly clear_at_least?: { readonly type: 'input_tokens'; readonly value: number } | null;
+  readonly exclude_tools?: readonly string[] | null;
+  readonly clear_tool_inputs?: boolean | readonly string[] | null;
+}
+
+export interface ClearThinkingEdit {
+  readonly type: 'clear_thinking_20251015';
+  readonly keep?:
+    | 'all'
+    | { readonly type: 'all' }
+    | { readonly type: 'thinking_turns'; readonly value: number };
+}
+
+export interface CompactEdit {
+  readonly type: 'compact_20260112';
+  readonly trigger?: { readonly type: 'input_tokens'; readonly value: number } | null;
+  readonly instructions?: string | null;
+  readonly pause_after_compaction?: boolean;
+}
+
+export type AnthropicEdit = ClearToolUsesEdit | ClearThinkingEdit | CompactEdit;
+
+/** Context management that the provider's server is asked to do. */
+export type ServerContext =
+  | { readonly provider: 'anthropic'; readonly edits: readonly AnthropicEdit[] }
+  | { readonly provider: 'openai'; readonly compactThreshold: number };
+
+export interface ModelCall {
+  readonly messages: readonly MessageDraft[];
+  /** An id, settings, or the name of one of the suite's models. Default: the conversation's model. */
+  readonly model?: ModelSpec;
+  /** Also the size of the placeholder in a dry run. */
+  readonly maxOutputTokens?: number;
+  /** Which API an OpenAI model is called through. */
+  readonly apiStyle?: 'responses' | 'chat';
+}
+
+export interface ModelAnswer {
+  readonly text: string;
+  /** The output cap ended the text. */
+  readonly cutOff: boolean;
+}
+
+/** The tokens of a text, a message or a list of messages. A list costs the sum of its messages. */
+export type CountTokens = (input: string | MessageDraft | readonly MessageDraft[]) => number;
+
+export interface StrategyEnv<Options = JsonObject> {
+  readonly options: Options;
+  /** Every message so far, unedited. */
+  readonly history: readonly Message[];
+  readonly contextWindow: number | undefined;
+  /** The provider's figure for the last request, or our count where it was not sent. */
+  readonly lastInputTokens: number | undefined;
+  /** What the tool definitions add to every request. */
+  readonly toolTokens: number;
+  readonly countTokens: CountTokens;
+  /** Recorded and counted as overhead. Rejects when the call finally fails. */
+  readonly callModel: (call: ModelCall) => Promise<ModelAnswer>;
+  /** Raises a finding that only the strategy can know of. */
+  readonly report: (kind: FindingKind, detail: string) => void;
+  /** Lives as long as the conversation and is shared with its asides: for data derived from `history`. */
+  readonly cache: Map<unknown, unknown>;
+}
+
+export type StrategyOutput =
+  readonly MessageDraft[] | { readonly messages: readonly MessageDraft[]; readonly server?: ServerContext };
+
+/** Called before every request with its own last output plus what is new; returns what to send. */
+export type StrategyFunction<Options = JsonObject> = (
+  messages: readonly Message[],
+  env: StrategyEnv<Options>,
+) => StrategyOutput | Promise<StrategyOutput>;
+
+interface StrategyIdentity {
+  /** The `strategy` column. */
+  readonly name: string;
+  readonly use: string;
+  readonly options: JsonObject;
+}
+
+export interface FunctionStrategy extends StrategyIdentity {
+  readonly kind: 'function';
+  readonly run: StrategyFunction;
+  /** The budget for a whole request; one above it is a finding. */
+  readonly maxTokens?: number;
+  /** Its cells are not applicable on any other provider. */
+  readonly provider?: ProviderName;
+  /** It cannot run on a model whose window is unknown. */
+  readonly needsWindow?: boolean;
+}
+
+/** A whole outside program, seen on the wire. */
+export interface AgentStrategy extends StrategyIdentity {
+  readonly kind: 'agent';
+  readonly command: readonly string[];
+  readonly cwd: string;
+  /** Regular expressions for ids and timestamps that change between runs. */
+  readonly mask: readonly string[];
+  /** How long the program may stay silent while no model call is under way. */
+  readonly timeoutSeconds: number;
+}
+
+export type Strategy = FunctionStrategy | AgentStrategy;
+
+/** The strategy that every other is compared with. */
+export const CONTROL = 'full';

@@ -1,0 +1,68 @@
+import { hash } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { type MessageDraft, type ToolDefinition, textOf } from '../messages/message.ts';
+import type { CountTokens } from '../strategy/strategy.ts';
+
+type Tokenizer = typeof import('gpt-tokenizer/encoding/o200k_base');
+
+/** Counts that fixtures keep hold only for this encoding. */
+export const ENCODING = 'o200k_base';
+
+/** The role and the separators. */
+const MESSAGE_OVERHEAD = 4;
+/** Marks such as `<|endoftext|>` are ordinary text in a message. */
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+let tokenizer: Tokenizer | undefined;
+
+function tokenize(text: string): number {
+  // Loading takes longer than most replays, so it waits for a text whose count is not known.
+  tokenizer ??= createRequire(import.meta.url)('gpt-tokenizer/encoding/o200k_base') as Tokenizer;
+  return tokenizer.countTokens(text, AS_TEXT);
+}
+
+/** Token counts by a digest of the text. */
+export interface KnownCounts {
+  get(digest: string): number | undefined;
+  set(digest: string, count: number): unknown;
+}
+
+/** A counter that counts each message once. Messages must not change after they are counted. */
+export function createCounter(known: KnownCounts = new Map()): CountTokens {
+  const byMessage = new WeakMap<MessageDraft, number>();
+
+  function countText(text: string): number {
+    if (text === '') return 0;
+    const digest = hash('sha256', text, 'base64url').slice(0, 12);
+    let count = known.get(digest);
+    if (count === undefined) {
+      count = tokenize(text);
+      known.set(digest, count);
+    }
+    return count;
+  }
+
+  function countMessage(message: MessageDraft): number {
+    let count = byMessage.get(message);
+    if (count === undefined) {
+      count = MESSAGE_OVERHEAD + countText(textOf(message)) + countText(message.native?.reasoning ?? '');
+      byMessage.set(message, count);
+    }
+    return count;
+  }
+
+  return (input) => {
+    if (typeof input === 'string') return countText(input);
+    if ('role' in input) return countMessage(input);
+    let total = 0;
+    for (const message of input) total += countMessage(message);
+    return total;
+  };
+}
+
+export function countToolTokens(tools: readonly ToolDefinition[], countTokens: CountTokens): number {
+  if (tools.length === 0) return 0;
+  return countTokens(
+    JSON.stringify(tools.map(({ name, description, parameters }) => ({ name, description, parameters }))),
+  );
+}
