@@ -1,0 +1,61 @@
+import * as z from 'zod';
+
+const sampling = {
+  sample: z.int().positive().optional().describe('Keep this many conversations, drawn at random.'),
+  seed: z.int().default(1).describe('Decides which conversations `sample` draws.'),
+};
+
+const benchmark = {
+  file: z.string().min(1).describe("The benchmark's JSON file, relative to the suite."),
+  score: z
+    .enum(['f1', 'judge'])
+    .default('f1')
+    .describe("How answers are scored: by token F1, or by the suite's judge model."),
+  ...sampling,
+};
+
+const redactionSchema = z.strictObject({
+  emails: z.boolean().default(true).describe('Swap email addresses.'),
+  phones: z.boolean().default(true).describe('Swap phone numbers.'),
+  cards: z.boolean().default(true).describe('Swap payment card numbers.'),
+  patterns: z.array(z.string().min(1)).default([]).describe('Regular expressions for other text to swap.'),
+  salt: z
+    .string()
+    .optional()
+    .describe('Mixed into the stand-ins, so that nobody without it can test a guess at the original.'),
+});
+
+const transcriptSchema = z.strictObject({
+  from: z.literal('transcript').describe('Your own logs: OpenAI or Anthropic messages, JSON or JSON Lines.'),
+  file: z.string().min(1).describe('A file or a glob, relative to the suite.'),
+  field: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The key that holds the messages of a chat, such as `request.messages`. Default: `messages`.'),
+  probes: z
+    .enum(['auto', 'none'])
+    .default('none')
+    .describe('`auto` asks for each id, path or amount that a later tool call used.'),
+  probesFile: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A YAML or JSON file of your own probes, by chat and turn.'),
+  redact: z
+    .union([z.boolean(), redactionSchema])
+    .default(false)
+    .describe('Swap emails, phone numbers, card numbers and your own patterns for stable stand-ins.'),
+  ...sampling,
+});
+
+export const importSpecSchema = z.discriminatedUnion('from', [
+  z.strictObject({ from: z.literal('locomo').describe('The LoCoMo benchmark.'), ...benchmark }),
+  z.strictObject({ from: z.literal('longmemeval').describe('The LongMemEval benchmark.'), ...benchmark }),
+  transcriptSchema,
+]);
+
+export type ImportSpec = z.output<typeof importSpecSchema>;
+export type BenchmarkSpec = Exclude<ImportSpec, { from: 'transcript' }>;
+export type TranscriptSpec = z.output<typeof transcriptSchema>;
+export type Redaction = z.output<typeof redactionSchema>;
