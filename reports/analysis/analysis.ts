@@ -25,6 +25,10 @@ export interface Row {
   readonly findings: number;
   /** The findings of an `invalid` kind. */
   readonly invalidRequests: number;
+  /** The findings of a `hollow` kind. */
+  readonly hollowSummaries?: number;
+  /** Why it can be neither recommended nor on the frontier, in a few words. */
+  readonly unranked?: string;
   /** It changed a request in at least one conversation. */
   readonly fired: boolean;
   readonly sources: Readonly<Record<Source, number>>;

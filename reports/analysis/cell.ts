@@ -1,0 +1,34 @@
+import type { Conversation, Finding } from '../../harness/results/results.ts';
+import { type Measure, type Scores, type Slots, scoresOf } from './scores.ts';
+
+/** The conversations of one model with one strategy. */
+export interface Cell {
+  readonly model: string;
+  readonly strategy: string;
+  readonly all: readonly Conversation[];
+  readonly finished: readonly Conversation[];
+  /** A fault seen before an error is still a fault, so these come from all of them. */
+  readonly findings: readonly Finding[];
+  readonly scores: Readonly<Record<Measure, Scores>>;
+}
+
+export function isFinished(conversation: Conversation): boolean {
+  return conversation.outcome.kind === 'finished';
+}
+
+/** `answered` is false for a dry run, which has no recall. */
+export function cellOf(all: readonly Conversation[], slots: Slots, answered: boolean): Cell {
+  const { model, strategy } = all[0] as Conversation;
+  const finished = all.filter(isFinished);
+  return {
+    model,
+    strategy,
+    all,
+    finished,
+    findings: all.flatMap((conversation) => conversation.findings),
+    scores: {
+      recall: scoresOf(answered ? finished : [], slots, 'recall'),
+      retention: scoresOf(finished, slots, 'retention'),
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { FINDING_KINDS, type ProbeResult } from '../../harness/results/results.ts';
+import { DIFFERENCE, intervalOf, RATE } from '../../harness/statistics/clustered.ts';
+import { percentile } from '../../harness/statistics/percentile.ts';
+import type { Interval, Row } from './analysis.ts';
+import { breakdowns, type Labels } from './breakdowns.ts';
+import type { Cell } from './cell.ts';
+import { savingsOf } from './savings.ts';
+import { clustered, type Measure } from './scores.ts';
+import { usageOf } from './usage.ts';
+
+/** `first` less `second`, paired by probe. */
+export function difference(first: Cell, second: Cell, measure: Measure): Interval | undefined {
+  const sample = clustered(first.scores[measure], second.scores[measure]);
+  return sample && intervalOf(sample, DIFFERENCE);
+}
+
+function mean(values: readonly number[]): number | undefined {
+  return values.length ? values.reduce((sum, value) => sum + value, 0) / values.length : undefined;
+}
+
+function share(part: number, all: number): number | undefined {
+  return all > 0 ? (100 * part) / all : undefined;
+}
+
+function quality(cell: Cell, control: Cell | undefined, probes: readonly ProbeResult[]): Partial<Row> {
+  const rate = (measure: Measure): Interval | undefined => {
+    const sample = clustered(cell.scores[measure]);
+    return sample && intervalOf(sample, RATE);
+  };
+  const vsControl = (measure: Measure): Interval | undefined =>
+    control && control !== cell ? difference(cell, control, measure) : undefined;
+  return {
+    recall: rate('recall'),
+    retention: rate('retention'),
+    retentionHigh: mean(probes.flatMap(({ evidence }) => (evidence ? Number(evidence !== 'lost') : []))),
+    meanF1: mean(probes.flatMap(({ f1 }) => f1 ?? [])),
+    recallVsControl: vsControl('recall'),
+    retentionVsControl: vsControl('retention'),
+  };
+}
+
+function expense({ finished }: Cell): Partial<Row> & Pick<Row, 'sources' | 'prefixBreaks'> {
+  const usage = usageOf(finished);
+  const { sources, prefixBreaks, costUsd } = usage;
+  if (usage.billedCalls === 0) return { sources, prefixBreaks };
+  const asides = usageOf(finished.map(({ calls }) => ({ calls: calls.filter((call) => call.aside) })));
+  return {
+    sources,
+    prefixBreaks,
+    inputTokens: usage.input,
+    outputTokens: usage.output,
+    overheadTokens: usage.overhead,
+    peakInputTokens: usage.peakInput,
+    peakUtilisationPct: usage.peakUtilisationPct,
+    estimatedPct: share(usage.estimated, usage.total),
+    untrimmablePct: share(usage.fixed, usage.counted),
+    cachedPct: share(usage.modelledCached, usage.input),
+    asideTokens: asides.total,
+    asideCostUsd: costUsd === undefined ? undefined : (asides.costUsd ?? 0),
+    costUsd,
+    uncachedCostUsd: usage.uncachedCostUsd,
+    costPer1000Usd: costUsd === undefined ? undefined : (1000 * costUsd) / finished.length,
+  };
+}
+
+function latency({ finished }: Cell): Partial<Row> {
+  const turns = finished.flatMap((each) => each.turns.flatMap((turn) => turn.latencyMs ?? []));
+  const firstTokens = finished.flatMap((each) =>
+    each.calls.flatMap((call) => (call.purpose === 'reply' ? (call.firstTokenMs ?? []) : [])),
+  );
+  return {
+    latencyP50Ms: percentile(turns, 50),
+    latencyP95Ms: percentile(turns, 95),
+    firstTokenP50Ms: percentile(firstTokens, 50),
+  };
+}
+
+/** A row as far as it can be told from its own conversations and the control's; ranking comes later. */
+export function rowOf(cell: Cell, control: Cell | undefined, labels: Labels, answered: boolean): Row {
+  const probes = cell.finished.flatMap((conversation) => conversation.probes);
+  const reasons = cell.all.flatMap(({ outcome }) =>
+    outcome.kind === 'not-applicable' ? outcome.reason : [],
+  );
+  return {
+    model: cell.model,
+    strategy: cell.strategy,
+    notApplicable: reasons.length === cell.all.length ? reasons[0] : undefined,
+    conversations: cell.finished.length,
+    errors: cell.all.length - cell.finished.length - reasons.length,
+    findings: cell.findings.length,
+    invalidRequests: cell.findings.filter(({ kind }) => FINDING_KINDS[kind] === 'invalid').length,
+    fired: cell.all.some((conversation) => conversation.fired),
+    probes: probes.length,
+    ...quality(cell, control, probes),
+    ...expense(cell),
+    ...savingsOf(cell, control),
+    ...latency(cell),
+    ...breakdowns(probes, labels, answered),
+    onFrontier: false,
+  };
+}
