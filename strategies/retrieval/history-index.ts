@@ -1,0 +1,129 @@
+import SearchableMap from 'minisearch/SearchableMap';
+import { type Message, textOf } from '../../harness/messages/message.ts';
+import type { CountTokens } from '../../harness/strategy/strategy.ts';
+import { isSystem, roundEnd } from '../turns.ts';
+import { type Analyser, createAnalyser } from './terms.ts';
+
+/** Where a term stands: passage numbers in rising order, each with the term's count there. */
+export interface Postings {
+  readonly passages: number[];
+  readonly counts: number[];
+}
+
+/** What is kept or dropped as one: a message, or a tool call with its results. */
+export interface Passage {
+  readonly messages: readonly Message[];
+  /** The place of its first message in the history. */
+  readonly start: number;
+  /** The nearest passage at or before it that the user wrote, or -1. */
+  readonly opener: number;
+  readonly tokens: number;
+  /** In terms. */
+  readonly length: number;
+  readonly terms: readonly Postings[];
+  readonly labels: readonly Postings[];
+  /** How much it adds to the conversation for its size, whatever the question. */
+  readonly density: number;
+}
+
+/** An inverted index of the start of one conversation. */
+export interface HistoryIndex {
+  readonly analyse: Analyser;
+  readonly passages: Passage[];
+  readonly terms: SearchableMap<Postings>;
+  readonly labels: SearchableMap<Postings>;
+  /** The place of each indexed message in the history, by id. */
+  readonly places: Map<string, number>;
+  totalLength: number;
+  totalTokens: number;
+}
+
+/** Logs and group chats put who spoke, and when, before a colon. */
+const LABEL = /^[^\n?!"{]{1,48}?(?:: |：)/;
+/** Long tool results are searched by their start, which bounds the work for one message. */
+const MAX_CHARACTERS = 20_000;
+const DENSITY_POWER = 0.3;
+
+export function createIndex(): HistoryIndex {
+  return {
+    analyse: createAnalyser(),
+    passages: [],
+    terms: new SearchableMap(),
+    labels: new SearchableMap(),
+    places: new Map(),
+    totalLength: 0,
+    totalTokens: 0,
+  };
+}
+
+export function splitLabel(message: Message): { label: string; body: string } {
+  const text = textOf(message).slice(0, MAX_CHARACTERS);
+  const label = LABEL.exec(text)?.[0] ?? '';
+  return { label, body: text.slice(label.length) };
+}
+
+/**
+ * Makes the index hold exactly the history before `end`. It mostly grows, but an aside shares it and may have
+ * gone further, or another way, and that must leave no trace.
+ */
+export function syncIndex(
+  index: HistoryIndex,
+  history: readonly Message[],
+  end: number,
+  countTokens: CountTokens,
+): void {
+  let start = 0;
+  for (let last = index.passages.at(-1); last; last = index.passages.at(-1)) {
+    const lastEnd = last.start + last.messages.length;
+    if (lastEnd <= end && history[lastEnd - 1] === last.messages.at(-1)) {
+      start = lastEnd;
+      break;
+    }
+    removeLast(index, last);
+  }
+  while (start < end) {
+    const messages = history.slice(start, roundEnd(history, start + 1));
+    append(index, messages, start, countTokens(messages));
+    start += messages.length;
+  }
+}
+
+function append(index: HistoryIndex, messages: readonly Message[], start: number, tokens: number): void {
+  const at = index.passages.length;
+  // System messages are always sent, so there is no need to find them.
+  const parts = messages.filter((message) => !isSystem(message)).map(splitLabel);
+  const words = parts.flatMap(({ body }) => index.analyse(body));
+  const labelWords = parts.flatMap(({ label }) => index.analyse(label));
+  const terms = post(index.terms, words, at);
+  const labels = post(index.labels, labelWords, at);
+  // A first mention tends to state a fact, and later ones to refer to it.
+  const novelty = terms.reduce((sum, postings) => sum + 1 / postings.passages.length, 1);
+  const opener = messages[0]?.role === 'user' ? at : (index.passages.at(-1)?.opener ?? -1);
+  const density = (novelty / tokens) ** DENSITY_POWER;
+  index.passages.push({ messages, start, opener, tokens, length: words.length, terms, labels, density });
+  for (const [offset, message] of messages.entries()) index.places.set(message.id, start + offset);
+  index.totalLength += words.length;
+  index.totalTokens += tokens;
+}
+
+function post(dictionary: SearchableMap<Postings>, words: readonly string[], at: number): Postings[] {
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return Array.from(counts, ([word, count]) => {
+    const postings = dictionary.fetch(word, () => ({ passages: [], counts: [] }));
+    postings.passages.push(at);
+    postings.counts.push(count);
+    return postings;
+  });
+}
+
+function removeLast(index: HistoryIndex, last: Passage): void {
+  index.passages.pop();
+  for (const postings of last.terms.concat(last.labels)) {
+    postings.passages.pop();
+    postings.counts.pop();
+  }
+  for (const message of last.messages) index.places.delete(message.id);
+  index.totalLength -= last.length;
+  index.totalTokens -= last.tokens;
+}

@@ -1,0 +1,187 @@
+import type { Message } from '../../harness/messages/message.ts';
+import { bestFirst } from './best-first.ts';
+import { type HistoryIndex, type Passage, type Postings, splitLabel } from './history-index.ts';
+
+/** BM25's two constants. */
+const SATURATION = 1.5;
+const LENGTH_PENALTY = 0.7;
+/** The share of a match that goes to the passages around it. A reply seldom repeats its question's words. */
+const NEIGHBOURS = [0.18, 0.2, 0.3, 0.5, 1, 0.65, 0.42, 0.2, 0.18];
+const ALONE = [1];
+/** What a term's other matches nearby add to its best one: covering more terms should count for more. */
+const REPEAT_WEIGHT = 0.1;
+/** Words that begin alike are often forms of one word, in languages that the stemmer does not know too. */
+const SHARED_START = 5;
+const RELATIVE_WEIGHT = 0.5;
+const MAX_RELATIVES = 6;
+/** For a passage whose speaker or date the question names. */
+const LABEL_BOOST = 2;
+/** The rare terms of the best passages are searched for too. */
+const FEEDBACK = { passages: 5, terms: 15, weight: 0.15 };
+/** Postings read for each passage that would fit the budget, so that a long history costs no more. */
+const POSTINGS_PER_PASSAGE = 6;
+const MIN_POSTINGS = 200;
+const MAX_QUERY_TERMS = 200;
+
+interface QueryTerm {
+  readonly postings: Postings;
+  readonly weight: number;
+  readonly spread: readonly number[];
+}
+
+/** Scores by passage. Only those of the passages in `found` are ever above zero. */
+interface Tally {
+  readonly found: number[];
+  readonly sums: Float64Array;
+  readonly scores: Float64Array;
+}
+
+// Reused, since making them anew would cost each request time in proportion to the history.
+let sums = new Float64Array(0);
+let scores = new Float64Array(0);
+let found: number[] = [];
+
+/** The passages that bear on `question`, best first. The result holds until the next call. */
+export function rankPassages(index: HistoryIndex, question: Message, tokens: number): Iterable<number> {
+  const tally = emptyTally(index.passages.length);
+  const room = (tokens * index.passages.length) / index.totalTokens;
+  const maxPostings = Math.max(MIN_POSTINGS, Math.round(POSTINGS_PER_PASSAGE * room));
+  const { terms, labels } = parseQuestion(index, question);
+
+  addMatches(index, tally, terms, maxPostings);
+  const best: number[] = [];
+  for (const at of ranked(index, tally, labels)) if (best.push(at) === FEEDBACK.passages) break;
+  addMatches(index, tally, feedbackTerms(index, tally, best, terms), maxPostings / 2);
+  return ranked(index, tally, labels);
+}
+
+function emptyTally(size: number): Tally {
+  for (const at of found) sums[at] = 0;
+  found = [];
+  if (sums.length < size) {
+    sums = new Float64Array(2 * size);
+    scores = new Float64Array(2 * size);
+  }
+  return { found, sums, scores };
+}
+
+const frequency = (postings: Postings | undefined): number => postings?.passages.length ?? 0;
+
+function rarity(index: HistoryIndex, passages: number): number {
+  const all = index.passages.length;
+  return Math.log(1 + (Math.max(0, all - passages) + 0.5) / (passages + 0.5));
+}
+
+function parseQuestion(index: HistoryIndex, question: Message): { terms: QueryTerm[]; labels: Postings[] } {
+  const { label, body } = splitLabel(question);
+  const asked = new Set(index.analyse(body));
+  const words = [...new Set([...asked, ...index.analyse(label)])].slice(0, MAX_QUERY_TERMS);
+  const terms: QueryTerm[] = [];
+  const labels: Postings[] = [];
+  for (const word of words) {
+    const inText = index.terms.get(word);
+    const inLabel = index.labels.get(word);
+    const passages = frequency(inText) + frequency(inLabel);
+    const weight = rarity(index, passages);
+    if (inText) terms.push({ postings: inText, weight, spread: NEIGHBOURS });
+    if (inLabel) terms.push({ postings: inLabel, weight, spread: ALONE });
+    // The question's own label says who asks and when, not whom it is about.
+    if (inLabel && asked.has(word)) labels.push(inLabel);
+    for (const postings of relatives(index, word)) {
+      const weight = RELATIVE_WEIGHT * rarity(index, passages + frequency(postings));
+      terms.push({ postings, weight, spread: ALONE });
+    }
+  }
+  return { terms, labels };
+}
+
+function relatives(index: HistoryIndex, word: string): Postings[] {
+  if (word.length < SHARED_START || /\d/.test(word)) return [];
+  const family: Postings[] = [];
+  for (const [term, postings] of index.terms.atPrefix(word.slice(0, SHARED_START))) {
+    // A start that many words share is no sign of kinship.
+    if (term !== word && frequency(postings) > 0 && family.push(postings) > MAX_RELATIVES) return [];
+  }
+  return family;
+}
+
+function feedbackTerms(
+  index: HistoryIndex,
+  tally: Tally,
+  best: readonly number[],
+  asked: readonly QueryTerm[],
+): QueryTerm[] {
+  const support = new Map<Postings, number>();
+  for (const at of best) {
+    for (const postings of (index.passages[at] as Passage).terms) {
+      // A term that stands nowhere else leads nowhere.
+      if (frequency(postings) === 1) continue;
+      support.set(postings, (support.get(postings) ?? 0) + (tally.scores[at] as number));
+    }
+  }
+  for (const { postings } of asked) support.delete(postings);
+  const chosen = Array.from(support, ([postings, sum]) => ({
+    postings,
+    worth: sum * rarity(index, frequency(postings)),
+  }))
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, FEEDBACK.terms);
+  const most = chosen[0]?.worth ?? 1;
+  return chosen.map(({ postings, worth }) => ({
+    postings,
+    weight: FEEDBACK.weight * (worth / most) * rarity(index, frequency(postings)),
+    spread: ALONE,
+  }));
+}
+
+/** Reads the weightiest terms first, and of the last one that it can afford, the newest postings. */
+function addMatches(
+  index: HistoryIndex,
+  tally: Tally,
+  terms: readonly QueryTerm[],
+  maxPostings: number,
+): void {
+  let left = Math.floor(maxPostings);
+  for (const term of terms.toSorted((a, b) => b.weight - a.weight)) {
+    const count = Math.min(left, frequency(term.postings));
+    if (count > 0) addTerm(index, tally, term, frequency(term.postings) - count);
+    left -= count;
+  }
+}
+
+/** The best share that one term has given to each of the last few passages, by passage number modulo its size. */
+const peaks = new Float64Array(16);
+
+function addTerm(index: HistoryIndex, { found, sums }: Tally, term: QueryTerm, from: number): void {
+  const { postings, weight, spread } = term;
+  const size = index.passages.length;
+  const meanLength = Math.max(1, index.totalLength / size);
+  const reach = spread.length >> 1;
+  let reached = -1;
+  for (let posting = from; posting < postings.passages.length; posting++) {
+    const at = postings.passages[posting] as number;
+    const count = postings.counts[posting] as number;
+    const norm = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * (index.passages[at] as Passage).length) / meanLength;
+    const match = (weight * count * (SATURATION + 1)) / (count + SATURATION * norm);
+    const last = Math.min(size - 1, at + reach);
+    for (let near = Math.max(0, at - reach); near <= last; near++) {
+      const share = match * (spread[near - at + reach] as number);
+      const slot = near % peaks.length;
+      const peak = near > reached ? 0 : (peaks[slot] as number);
+      peaks[slot] = Math.max(peak, share);
+      if (sums[near] === 0) found.push(near);
+      sums[near] = (sums[near] as number) + Math.max(0, share - peak) + REPEAT_WEIGHT * share;
+    }
+    reached = last;
+  }
+}
+
+function ranked(index: HistoryIndex, tally: Tally, labels: readonly Postings[]): Iterable<number> {
+  for (const at of tally.found) {
+    const passage = index.passages[at] as Passage;
+    let score = (tally.sums[at] as number) * passage.density;
+    for (const label of labels) if (passage.labels.includes(label)) score *= LABEL_BOOST;
+    tally.scores[at] = score;
+  }
+  return bestFirst(tally.found.slice(), tally.scores);
+}
