@@ -82,7 +82,7 @@ function clear(
   for (const { result, caller, call, name } of uses) {
     if (edited[result]?.meta?.cleared) continue;
     edited[result] = clearedCopy(edited[result] as Message, RESULT, countTokens);
-    if (call !== -1 && (inputs === true || (inputs && inputs.includes(name)))) {
+    if (call !== -1 && (inputs === true || (Array.isArray(inputs) && inputs.includes(name)))) {
       edited[caller] = clearedCopy(edited[caller] as Message, call, countTokens);
     }
   }

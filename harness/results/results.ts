@@ -22,6 +22,7 @@ export const FINDING_KINDS = {
   'summary-empty': 'hollow',
   'summary-cut-off': 'hollow',
   'summary-missed-task': 'hollow',
+  'history-discarded': 'hollow',
   'over-budget': 'warning',
   'no-progress': 'warning',
   'never-fired': 'warning',

@@ -1,0 +1,106 @@
+import type { JsonObject } from '../messages/message.ts';
+import { sharedPrefix } from '../messages/shared-prefix.ts';
+import type { Recording, Sample } from './recording.ts';
+import { type Item, itemsOf, type KeyedRequest, requestDigest } from './request-key.ts';
+
+export interface Miss {
+  /** Equal for misses with the same root. */
+  readonly group: string;
+  readonly detail: string;
+}
+
+const CONTEXT = 40;
+/** The most recordings that are compared with a missed request. */
+const CANDIDATES = 200;
+
+/** Both texts around the first character at which they differ. */
+function contrast(recorded: unknown, now: unknown): string {
+  const [before, after] = [recorded, now].map((value) => JSON.stringify(value) ?? 'nothing') as [
+    string,
+    string,
+  ];
+  const at = sharedPrefix(before.split(''), after.split(''));
+  const from = Math.max(0, at - CONTEXT);
+  const clip = (text: string): string =>
+    `${from > 0 ? '…' : ''}${text.slice(from, at + CONTEXT)}${text.length > at + CONTEXT ? '…' : ''}`;
+  return `\n  recorded: ${clip(before)}\n  now:      ${clip(after)}`;
+}
+
+const digests = (items: readonly Item[]): string[] => items.map(({ digest }) => digest);
+
+function likeness(recording: Recording, request: KeyedRequest, wanted: readonly string[]): number {
+  const { head, last } = recording.request();
+  const held = digests(itemsOf(last));
+  const inPlace = wanted.filter((digest, at) => digest === held[at]).length;
+  const atEnd = sharedPrefix(held.toReversed(), wanted.toReversed());
+  const share = Math.max(inPlace, atEnd) / Math.max(held.length, wanted.length, 1);
+  return share + Number(held.length === wanted.length) / 2 + Number(head.digest === request.head.digest);
+}
+
+function changedSettings(recorded: KeyedRequest, { head }: KeyedRequest): Miss {
+  const flat = ({ provider, settings }: KeyedRequest['head']): JsonObject => ({ provider, ...settings });
+  const [before, after] = [flat(recorded.head), flat(head)];
+  const key = Object.keys({ ...before, ...after }).find(
+    (each) => JSON.stringify(before[each]) !== JSON.stringify(after[each]),
+  ) as string;
+  const group = `the setting "${key}" of ${head.model} changed`;
+  return { group, detail: `${group}:${contrast(before[key], after[key])}` };
+}
+
+function changedMessages(
+  recorded: readonly Item[],
+  items: readonly Item[],
+  known: ReadonlySet<string>,
+): Miss {
+  const at = sharedPrefix(digests(recorded), digests(items));
+  const [before, after] = [recorded[at], items[at]];
+  const isSystem = (item: Item | undefined): boolean =>
+    (item?.value as JsonObject | undefined)?.role === 'system';
+  const reselected = !after || known.has(after.digest);
+  let group = reselected ? 'the strategy picks other messages than it did' : 'a message changed';
+  if (isSystem(before) || isSystem(after)) group = 'the system prompt changed';
+  const place = `first difference at message ${at + 1} of ${items.length}`;
+  return { group, detail: `${group}; ${place}:${contrast(before?.value, after?.value)}` };
+}
+
+/** Says how a request differs from the recording that is most like it. */
+export function describeMiss(recordings: Iterable<Recording>, request: KeyedRequest, sample: Sample): Miss {
+  const all = [...recordings];
+  const { model } = request.head;
+  const ofModel = all.filter((each) => each.request().head.model === model);
+  if (ofModel.length === 0) {
+    const others = [...new Set(all.map((each) => each.request().head.model))];
+    const group = `nothing is recorded for ${model}`;
+    return {
+      group,
+      detail: `${group} in this scenario${others.length > 0 ? `, only for ${others.join(', ')}` : ''}`,
+    };
+  }
+
+  const same = ofModel.filter((each) => requestDigest(each.request()) === requestDigest(request));
+  if (same.length > 0) {
+    const detail = same.some(({ repeat }) => repeat === sample.repeat)
+      ? `this request is made for time ${sample.occurrence} in the conversation, which is more often than was recorded`
+      : `repeat ${sample.repeat} is not recorded`;
+    return { group: 'more samples are needed than were recorded', detail };
+  }
+
+  const items = itemsOf(request.last);
+  const wanted = digests(items);
+  const remoteness = (each: Recording): number =>
+    Math.abs(each.turn - sample.turn) * 2 + Number(each.repeat !== sample.repeat);
+  const alike = ofModel.filter(({ purpose }) => purpose === sample.purpose);
+  const near = alike.sort((a, b) => remoteness(a) - remoteness(b)).slice(0, CANDIDATES);
+  const scored = near.map((each) => ({
+    each,
+    score: likeness(each, request, wanted) - remoteness(each) / 4,
+  }));
+  const nearest = scored.sort((a, b) => b.score - a.score)[0]?.each.request();
+  if (!nearest) {
+    const group = `no ${sample.purpose} call is recorded for ${model}`;
+    return { group, detail: `${group} in this scenario` };
+  }
+  if (nearest.head.digest !== request.head.digest) return changedSettings(nearest, request);
+  const known = new Set(near.flatMap((each) => digests(itemsOf(each.request().last))));
+  return changedMessages(itemsOf(nearest.last), items, known);
+}

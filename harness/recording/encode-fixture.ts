@@ -1,0 +1,84 @@
+import { ENCODING } from '../tokens/counter.ts';
+import {
+  type BodyLine,
+  FIXTURE_FORMAT,
+  FIXTURE_VERSION,
+  type HeaderLine,
+  type MessageRange,
+} from './fixture-lines.ts';
+import type { Fixture, Recording } from './recording.ts';
+import type { Item } from './request-key.ts';
+
+const line = (value: HeaderLine | BodyLine): string => `${JSON.stringify(value)}\n`;
+
+export const encodeHeader = (scenario: string): string =>
+  line({ format: FIXTURE_FORMAT, version: FIXTURE_VERSION, scenario });
+
+/** Turns recordings into lines, each naming only what the lines before it do not hold. */
+export function createEncoder(): (recording: Recording) => string {
+  const heads = new Set<string>();
+  const places = new Map<string, number>();
+  const callByPrefix = new Map<string, string>();
+
+  return ({ key, turn, purpose, repeat, occurrence, request, outcome }) => {
+    const { head, last } = request();
+    let text = '';
+    if (!heads.has(head.digest)) {
+      heads.add(head.digest);
+      text += line({
+        head: head.digest,
+        model: head.model,
+        provider: head.provider,
+        settings: head.settings,
+      });
+    }
+
+    const added: Item[] = [];
+    let kept = last;
+    for (; kept && !callByPrefix.has(kept.digest); kept = kept.previous) {
+      callByPrefix.set(kept.digest, key);
+      added.push(kept.item);
+    }
+
+    const add: MessageRange[] = [];
+    let next = -1;
+    for (const { digest, value } of added.reverse()) {
+      if (!places.has(digest)) {
+        places.set(digest, places.size);
+        text += line({ message: digest, value });
+      }
+      const place = places.get(digest) as number;
+      if (place === next) (add.at(-1) as MessageRange)[1]++;
+      else add.push([digest, 1]);
+      next = place + 1;
+    }
+
+    const base = kept && { after: callByPrefix.get(kept.digest), keep: kept.length };
+    const end =
+      outcome.kind === 'reply'
+        ? { latencyMs: outcome.latencyMs, firstTokenMs: outcome.firstTokenMs, reply: outcome.reply }
+        : { failure: outcome.failure };
+    return (
+      text + line({ call: key, turn, purpose, repeat, occurrence, with: head.digest, ...base, add, ...end })
+    );
+  };
+}
+
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+const lengthOf = (recording: Recording): number => recording.request().last?.length ?? 0;
+
+/** The same recordings give the same text, in whatever order they were made. */
+export function encodeFixture({ scenario, recordings, counts }: Fixture): string {
+  const ordered = recordings.toSorted(
+    (a, b) =>
+      byText(a.request().head.model, b.request().head.model) ||
+      a.repeat - b.repeat ||
+      a.turn - b.turn ||
+      lengthOf(b) - lengthOf(a) ||
+      byText(a.key, b.key),
+  );
+  const tokens = Object.fromEntries([...counts].sort(([a], [b]) => byText(a, b)));
+  return (
+    encodeHeader(scenario) + ordered.map(createEncoder()).join('') + line({ encoding: ENCODING, tokens })
+  );
+}

@@ -1,0 +1,119 @@
+import type { KnownCounts } from '../tokens/counter.ts';
+import { createEncoder, encodeFixture, encodeHeader } from './encode-fixture.ts';
+import { appendToFile, readFixture, removeFile, replaceFile } from './fixture-disk.ts';
+import type { Recording } from './recording.ts';
+
+/** Finished calls, appended one by one, until `FixtureFile.save` folds them into the fixture. */
+class Journal {
+  readonly recordings = new Map<string, Recording>();
+  readonly scenario: string | undefined;
+  readonly #path: string;
+  #encode: ((recording: Recording) => string) | undefined;
+
+  constructor(path: string) {
+    this.#path = path;
+    const left = readFixture(path, 'journal');
+    this.scenario = left?.scenario;
+    for (const recording of left?.recordings ?? []) this.recordings.set(recording.key, recording);
+  }
+
+  add(scenario: string, recording: Recording): void {
+    this.recordings.set(recording.key, recording);
+    const encode = this.#encode;
+    // Until this write is known to be whole, the next one starts the file again.
+    this.#encode = undefined;
+    const next = encode ?? createEncoder();
+    if (encode) appendToFile(this.#path, encode(recording));
+    else replaceFile(this.#path, encodeHeader(scenario) + [...this.recordings.values()].map(next).join(''));
+    this.#encode = next;
+  }
+
+  remove(): void {
+    removeFile(this.#path);
+    this.recordings.clear();
+    this.#encode = undefined;
+  }
+}
+
+/** The recordings of one scenario. */
+export class FixtureFile {
+  readonly path: string;
+  readonly #scenario: string;
+  readonly #recordings = new Map<string, Recording>();
+  readonly #counts: Map<string, number>;
+  readonly #usedCounts = new Set<string>();
+  readonly #journal: Journal;
+  /** A refresh gathers its calls here, where no replay looks. */
+  readonly #staged: Journal | undefined;
+  #changed: boolean;
+
+  constructor(path: string, scenario: string | undefined, refresh = false) {
+    const stored = readFixture(path, 'fixture');
+    this.path = path;
+    this.#journal = new Journal(`${path}.journal`);
+    this.#staged = refresh ? new Journal(`${path}.refresh`) : undefined;
+    this.#scenario = scenario ?? stored?.scenario ?? this.#journal.scenario ?? '';
+    this.#counts = new Map(stored?.counts);
+    for (const recording of [...(stored?.recordings ?? []), ...this.#journal.recordings.values()]) {
+      this.#recordings.set(recording.key, recording);
+    }
+    this.#changed = this.#journal.scenario !== undefined;
+  }
+
+  readonly counts: KnownCounts = {
+    get: (digest) => {
+      this.#usedCounts.add(digest);
+      return this.#counts.get(digest);
+    },
+    set: (digest, count) => {
+      this.#counts.set(digest, count);
+      this.#changed = true;
+    },
+  };
+
+  get recordings(): ReadonlyMap<string, Recording> {
+    return this.#recordings;
+  }
+
+  get staged(): ReadonlyMap<string, Recording> | undefined {
+    return this.#staged?.recordings;
+  }
+
+  /** On disk when this returns. */
+  add(recording: Recording): void {
+    (this.#staged ?? this.#journal).add(this.#scenario, recording);
+    if (this.#staged) return;
+    this.#recordings.set(recording.key, recording);
+    this.#changed = true;
+  }
+
+  /** Writes the fixture in its canonical order, with any refreshed calls in place of the old ones. */
+  save(): void {
+    for (const [key, recording] of this.staged ?? []) {
+      this.#recordings.set(key, recording);
+      this.#changed = true;
+    }
+    if (!this.#changed) return;
+    const fixture = {
+      scenario: this.#scenario,
+      recordings: [...this.#recordings.values()],
+      counts: this.#counts,
+    };
+    if (fixture.recordings.length > 0) replaceFile(this.path, encodeFixture(fixture));
+    else removeFile(this.path);
+    this.#journal.remove();
+    this.#staged?.remove();
+    this.#changed = false;
+  }
+
+  /** Drops every recording but `used`, and returns how many went. */
+  prune(used: ReadonlySet<string>): number {
+    const unused = [...this.#recordings.keys()].filter((key) => !used.has(key));
+    if (unused.length === 0) return 0;
+    for (const key of unused) this.#recordings.delete(key);
+    for (const digest of this.#counts.keys()) if (!this.#usedCounts.has(digest)) this.#counts.delete(digest);
+    this.#changed = true;
+    this.save();
+    return unused.length;
+  }
+}

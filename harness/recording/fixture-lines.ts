@@ -1,0 +1,48 @@
+import type { Json, JsonObject, ProviderName } from '../messages/message.ts';
+import type { Failure } from '../providers/provider.ts';
+import type { Sample } from './recording.ts';
+
+export const FIXTURE_FORMAT = 'ctxbench-fixture';
+export const FIXTURE_VERSION = 1;
+
+export interface HeaderLine {
+  readonly format: string;
+  readonly version: number;
+  readonly scenario: string;
+}
+
+export interface HeadLine {
+  readonly head: string;
+  readonly model: string;
+  readonly provider: ProviderName;
+  readonly settings: JsonObject;
+}
+
+export interface MessageLine {
+  readonly message: string;
+  readonly value: Json;
+}
+
+/** The id of a message, and how many messages to take from it on, in the order of the file. */
+export type MessageRange = [first: string, count: number];
+
+export interface CallLine extends Omit<Sample, 'key'> {
+  readonly call: string;
+  /** The request: a head, the first `keep` messages of the call `after`, then the ranges in `add`. */
+  readonly with: string;
+  readonly after?: string;
+  readonly keep?: number;
+  readonly add: readonly MessageRange[];
+  readonly latencyMs?: number;
+  readonly firstTokenMs?: number;
+  readonly reply?: JsonObject;
+  readonly failure?: Failure;
+}
+
+/** The last line, so a file without it was cut off. */
+export interface CountsLine {
+  readonly encoding: string;
+  readonly tokens: Readonly<Record<string, number>>;
+}
+
+export type BodyLine = HeadLine | MessageLine | CallLine | CountsLine;

@@ -1,0 +1,116 @@
+import { ConversationError, FixtureError } from '../errors/errors.ts';
+import type { JsonObject } from '../messages/message.ts';
+import type { Model } from '../providers/model.ts';
+import type { Outcome, Usage } from '../providers/provider.ts';
+import { describeMiss } from './describe-miss.ts';
+import { fixturePath, listFixturePaths } from './fixture-disk.ts';
+import { FixtureFile } from './fixture-file.ts';
+import type { LiveCalls } from './live-calls.ts';
+import type { Recording, Sample } from './recording.ts';
+import type { KeyedRequest } from './request-key.ts';
+
+export interface WantedCall {
+  readonly model: Model;
+  readonly request: KeyedRequest;
+  readonly sample: Sample;
+  readonly body: () => JsonObject;
+  readonly estimate: Usage;
+  /** Whether an outcome is a result to store, rather than an error. */
+  readonly isResult: (outcome: Outcome) => boolean;
+}
+
+export interface Answered {
+  readonly source: 'live' | 'replay';
+  readonly outcome: Outcome;
+}
+
+/** What becomes of a call that is not recorded. */
+export type OnMiss =
+  | { readonly kind: 'fail' }
+  | { readonly kind: 'note'; readonly note: (call: WantedCall) => void }
+  | { readonly kind: 'record'; readonly live: LiveCalls };
+
+export interface RecorderOptions {
+  readonly folder: string;
+  readonly onMiss: OnMiss;
+  /** The models whose stored recordings are to be replaced. */
+  readonly refreshes?: (model: Model) => boolean;
+  readonly onUse?: (file: FixtureFile, key: string) => void;
+}
+
+/** Stands between conversion and sending: answers from fixtures, and records what they lack. */
+export class Recorder {
+  readonly #options: RecorderOptions;
+  /** The calls of this run, so that an identical one is paid for once. */
+  readonly #made = new Map<string, Promise<Outcome>>();
+  #everywhere: Map<string, FixtureFile> | undefined;
+
+  constructor(options: RecorderOptions) {
+    this.#options = options;
+  }
+
+  open(scenario: string): FixtureFile {
+    const { folder, refreshes } = this.#options;
+    return new FixtureFile(fixturePath(folder, scenario), scenario, refreshes !== undefined);
+  }
+
+  /** Gives nothing for a call that was only noted. A failure that is no result is returned but not stored. */
+  async call(file: FixtureFile, call: WantedCall): Promise<Answered | undefined> {
+    const { onMiss } = this.#options;
+    const { key } = call.sample;
+    const stored = this.#find(file, call);
+    // A summariser's failure is replayed, but a recording run gives it another try.
+    const retry =
+      onMiss.kind !== 'fail' && stored?.outcome.kind === 'failure' && stored.purpose === 'strategy';
+    if (stored && !retry) return { source: this.#made.has(key) ? 'live' : 'replay', outcome: stored.outcome };
+
+    if (onMiss.kind === 'note') return void onMiss.note(call);
+    if (onMiss.kind === 'fail') {
+      const { group, detail } = describeMiss(file.recordings.values(), call.request, call.sample);
+      throw new ConversationError('replay-miss', `no recording matches: ${detail}`, group);
+    }
+
+    const pending = this.#made.get(key) ?? onMiss.live.send(call.model, call.body, call.estimate);
+    this.#made.set(key, pending);
+    const outcome = await pending;
+    if (!call.isResult(outcome)) this.#made.delete(key);
+    else if ((file.staged ?? file.recordings).get(key)?.outcome !== outcome) {
+      file.add({ ...call.sample, request: () => call.request, outcome });
+    }
+    return { source: 'live', outcome };
+  }
+
+  #find(file: FixtureFile, { model, sample }: WantedCall): Recording | undefined {
+    const { refreshes, onMiss, onUse } = this.#options;
+    const staged = file.staged?.get(sample.key);
+    if (staged || refreshes?.(model)) return staged;
+    const holder = file.recordings.has(sample.key) ? file : this.#holderOf(sample.key);
+    const recording = holder?.recordings.get(sample.key);
+    if (!holder || !recording) return undefined;
+    onUse?.(holder, sample.key);
+    if (holder !== file && onMiss.kind === 'record') file.add({ ...recording, ...sample });
+    return recording;
+  }
+
+  /** A key does not hold the scenario's name, so a renamed or copied scenario finds its recordings. */
+  #holderOf(key: string): FixtureFile | undefined {
+    if (!this.#everywhere) {
+      this.#everywhere = new Map();
+      for (const file of readableFixtures(this.#options.folder)) {
+        for (const each of file.recordings.keys()) this.#everywhere.set(each, file);
+      }
+    }
+    return this.#everywhere.get(key);
+  }
+}
+
+/** Passes over what cannot be read: that is reported when its own scenario runs, or is no fixture. */
+export function* readableFixtures(folder: string): Generator<FixtureFile> {
+  for (const path of listFixturePaths(folder)) {
+    try {
+      yield new FixtureFile(path, undefined);
+    } catch (error) {
+      if (!(error instanceof FixtureError)) throw error;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import type { Outcome } from '../providers/provider.ts';
+import type { Purpose } from '../results/results.ts';
+import type { KeyedRequest } from './request-key.ts';
+
+/** Which call of a conversation this is. Turn and purpose are for readers, and no part of the key. */
+export interface Sample {
+  readonly key: string;
+  readonly turn: number;
+  readonly purpose: Purpose;
+  readonly repeat: number;
+  /** Counts identical requests along one conversation, from 1. */
+  readonly occurrence: number;
+}
+
+export interface Recording extends Sample {
+  /** Rebuilt on demand: a replay that matches never needs it. */
+  readonly request: () => KeyedRequest;
+  readonly outcome: Outcome;
+}
+
+/** What one fixture file holds. */
+export interface Fixture {
+  readonly scenario: string;
+  readonly recordings: readonly Recording[];
+  /** Token counts by a digest of the text. */
+  readonly counts: ReadonlyMap<string, number>;
+}
