@@ -1,0 +1,15 @@
+import { percent, whole as unsigned } from '../../text/figures.ts';
+
+export { counted as count, dollars as usd, duration } from '../../text/figures.ts';
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+const minus = (text: string): string => text.replace('-', '−');
+
+export const whole = (value: number): string => minus(unsigned(value));
+export const compact = (value: number): string => COMPACT.format(value);
+/** From 0 to 1. */
+export const rate = (value: number): string => minus(percent(value));
+/** A difference of two rates, in percentage points, with its sign. */
+export const points = (value: number): string => `${value > 1e-9 ? '+' : ''}${rate(value).slice(0, -1)}`;
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,0 +1,86 @@
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  type ChartConfiguration,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  ScatterController,
+  Tooltip,
+} from 'chart.js';
+import { h } from '../dom.ts';
+import { rate } from '../format.ts';
+import { colour } from './theme.ts';
+
+Chart.register(
+  BarController,
+  BarElement,
+  CategoryScale,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  ScatterController,
+  Tooltip,
+);
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: 'en' });
+
+type Configuration =
+  | ChartConfiguration<'scatter'>
+  | ChartConfiguration<'line', (number | null)[]>
+  | ChartConfiguration<'bar', (number | null)[]>;
+
+/** An element, so that a chart is drawn when it enters the page and freed when it leaves. */
+export class ChartBox extends HTMLElement {
+  configure?: () => Configuration;
+  chart?: Chart;
+
+  connectedCallback(): void {
+    this.draw();
+  }
+
+  disconnectedCallback(): void {
+    this.chart?.destroy();
+    this.chart = undefined;
+  }
+
+  draw(): void {
+    this.disconnectedCallback();
+    const canvas = this.querySelector('canvas');
+    if (!canvas || !this.configure) return;
+    Chart.defaults.color = colour('muted');
+    Chart.defaults.borderColor = colour('line');
+    Chart.defaults.font.family = getComputedStyle(this).fontFamily;
+    this.chart = new Chart(canvas, this.configure() as ChartConfiguration);
+  }
+}
+customElements.define('chart-box', ChartBox);
+
+/** `configure` runs at each drawing, so it may read the theme's colours. */
+export function chartBox(label: string, height: number, configure: () => Configuration): ChartBox {
+  const box = new ChartBox();
+  box.configure = configure;
+  box.style.height = `${height}px`;
+  box.append(h('canvas', { role: 'img', 'aria-label': label }));
+  return box;
+}
+
+export function redrawCharts(): void {
+  for (const box of document.querySelectorAll<ChartBox>('chart-box')) box.draw();
+}
+
+export const axisTitle = (text: string): { display: true; text: string } => ({ display: true, text });
+
+/** 0 to 100%, with room for a marker on either end. */
+export const rateAxis = (title: string) => ({
+  min: -0.05,
+  max: 1.08,
+  title: axisTitle(title),
+  afterBuildTicks: (axis: { ticks: { value: number }[] }): void => {
+    axis.ticks = [0, 0.25, 0.5, 0.75, 1].map((value) => ({ value }));
+  },
+  ticks: { callback: (value: string | number): string => rate(Number(value)) },
+});

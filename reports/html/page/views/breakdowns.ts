@@ -1,0 +1,121 @@
+import type { Breakdown } from '../../../analysis/analysis.ts';
+import type { PageModel } from '../../page-data.ts';
+import { type Child, fill, h } from '../dom.ts';
+import { capital, count, rate } from '../format.ts';
+import { axisTitle, chartBox, rateAxis } from '../parts/chart.ts';
+import { select } from '../parts/controls.ts';
+import { card, folded, section, simpleTable } from '../parts/layout.ts';
+import { linePicker } from '../parts/line-picker.ts';
+import { MEASURES } from '../wording.ts';
+
+type Measure = keyof typeof MEASURES;
+type Split = 'byDistance' | 'byCategory';
+
+const labelsOf = ({ rows }: PageModel, split: Split): string[] => [
+  ...new Set(rows.flatMap((row) => row[split].filter(({ probes }) => probes > 0).map(({ label }) => label))),
+];
+
+const partOf = (model: PageModel, strategy: string, split: Split, label: string): Breakdown | undefined =>
+  model.rows.find((row) => row.strategy === strategy)?.[split].find((part) => part.label === label);
+
+const probesIn = (model: PageModel, split: Split, label: string): string =>
+  count(
+    model.rows.reduce(
+      (most, { strategy }) => Math.max(most, partOf(model, strategy, split, label)?.probes ?? 0),
+      0,
+    ),
+    'probe',
+  );
+
+function heatTable(model: PageModel, split: Split, measure: Measure, title: string): HTMLElement {
+  const labels = labelsOf(model, split);
+  const heat = (value: number | undefined): Child =>
+    value === undefined
+      ? h('span', { class: 'heat faint' }, '–')
+      : h('span', { class: 'heat', style: `--heat: ${value}` }, rate(value));
+  const table = simpleTable(
+    title,
+    ['Strategy', ...labels.map((label) => [label, h('small', {}, probesIn(model, split, label))])],
+    model.rows
+      .filter(({ probes }) => probes > 0)
+      .map(({ strategy }) => [
+        strategy,
+        ...labels.map((label) => heat(partOf(model, strategy, split, label)?.[measure])),
+      ]),
+  );
+  table.classList.add('heats');
+  return table;
+}
+
+function distanceCard(model: PageModel, measure: Measure): Child {
+  const labels = labelsOf(model, 'byDistance');
+  if (labels.length === 0) return undefined;
+  const title = `${capital(measure)} by distance`;
+  const picker = linePicker(model, () => box.draw());
+  const box = chartBox(`${title}. A table of it follows.`, 300, () => ({
+    type: 'line',
+    data: {
+      labels: labels.map((label) => [label, probesIn(model, 'byDistance', label)]),
+      datasets: picker.lines().map((line) => ({
+        ...line,
+        borderWidth: 2,
+        spanGaps: true,
+        data: labels.map((label) => partOf(model, line.label, 'byDistance', label)?.[measure] ?? null),
+      })),
+    },
+    options: {
+      interaction: { mode: 'index', intersect: false },
+      scales: {
+        x: {
+          offset: true,
+          grid: { display: false },
+          title: axisTitle('Turns from the evidence to the question'),
+        },
+        y: rateAxis(capital(measure)),
+      },
+      plugins: {
+        tooltip: { callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${rate(Number(raw))}` } },
+      },
+    },
+  }));
+  return card(
+    title,
+    '',
+    box,
+    picker.element,
+    folded('As a table', () => heatTable(model, 'byDistance', measure, title)),
+  );
+}
+
+function abilityCard(model: PageModel, measure: Measure): Child {
+  const title = `${capital(measure)} by ability`;
+  return (
+    labelsOf(model, 'byCategory').length > 0 &&
+    card(title, '', heatTable(model, 'byCategory', measure, title))
+  );
+}
+
+export function breakdownsView(model: PageModel): Child {
+  const measures = (['recall', 'retention'] as const).filter((key) => model.rows.some((row) => row[key]));
+  const [first] = measures;
+  if (!first || labelsOf(model, 'byDistance').length + labelsOf(model, 'byCategory').length === 0)
+    return undefined;
+  const holder = h('div');
+  const lead = h('span');
+  const show = (measure: Measure): void => {
+    fill(
+      lead,
+      `${capital(measure)} is ${MEASURES[measure]}. A group of a few probes is a hint, not a proof.`,
+    );
+    fill(holder, distanceCard(model, measure), abilityCard(model, measure));
+  };
+  show(first);
+  const options = measures.map((measure) => [measure, capital(measure)] as const);
+  return section(
+    'forgetting',
+    'What is forgotten',
+    lead,
+    measures.length > 1 && h('div', { class: 'controls' }, select('Measure', options, first, show)),
+    holder,
+  );
+}

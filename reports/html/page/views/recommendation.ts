@@ -1,0 +1,99 @@
+import type { Recommendation } from '../../../analysis/analysis.ts';
+import { type PageModel, SOURCES } from '../../page-data.ts';
+import { conversations, overview } from '../data.ts';
+import { type Child, h } from '../dom.ts';
+import { count, whole } from '../format.ts';
+import { badge } from '../parts/layout.ts';
+import { SOURCE_WORDS, type Tone } from '../wording.ts';
+
+const VERDICT_LABELS: Record<Recommendation['verdict'], readonly [Tone, string]> = {
+  ship: ['good', 'Recommendation'],
+  'keep-control': ['good', 'Recommendation'],
+  'too-few-probes': ['warn', 'Not enough evidence'],
+  none: ['warn', 'No recommendation'],
+};
+
+/** Who answered, and how much of the run was really sent. */
+function provenance({ name, id, answeredBy, rows }: PageModel): HTMLElement {
+  const sources = SOURCES.map((source) => {
+    const calls = rows.reduce((sum, row) => sum + row.sources[source], 0);
+    const { label, meaning } = SOURCE_WORDS[source];
+    return calls > 0 && badge('plain', count(calls, `${label} call`), meaning);
+  });
+  const dry = overview.mode === 'dry-run';
+  return h(
+    'p',
+    { class: 'provenance' },
+    h(
+      'span',
+      {},
+      !(dry && name === 'none') && ['Model ', h('strong', {}, name), id !== name && ` (${id})`, '. '],
+      answeredBy.length > 0 && ['Answered by ', h('strong', {}, answeredBy.join(', ')), '. '],
+      dry && 'Dry run: no model was asked, so there is no recall and every figure is an estimate. ',
+      `${count(overview.scenarios, 'scenario')}, ${count(rows.length, 'strategy', 'strategies')}.`,
+    ),
+    sources,
+  );
+}
+
+export function recommendationView(model: PageModel): HTMLElement {
+  const { recommendation } = model;
+  const [tone, label] = VERDICT_LABELS[recommendation?.verdict ?? 'none'];
+  return h(
+    'div',
+    { class: `card verdict ${tone}` },
+    h('p', { class: 'eyebrow' }, label),
+    h('h1', {}, recommendation?.headline ?? 'Nothing was measured for this model.'),
+    h(
+      'ul',
+      { class: 'reasons' },
+      recommendation?.reasons.map((reason) => h('li', {}, reason)),
+    ),
+    provenance(model),
+  );
+}
+
+/** What a reader must know before trusting the table; the details are further down. */
+export function alertsView(): Child {
+  const failed = overview.checks.filter(({ passed }) => !passed).length;
+  const errors = overview.models.flatMap(({ rows }) => rows).reduce((sum, row) => sum + row.errors, 0);
+  const link = (target: string, tone: Tone, label: string): HTMLElement =>
+    h('a', { href: `#${target}` }, badge(tone, label));
+  const alerts = [
+    errors > 0 && link('checks', 'bad', `${count(errors, 'conversation')} ended in an error`),
+    failed > 0 &&
+      link('checks', 'bad', `${whole(failed)} of ${count(overview.checks.length, 'check')} failed`),
+    failed === 0 &&
+      overview.checks.length > 0 &&
+      link('checks', 'good', `${count(overview.checks.length, 'check')} passed`),
+    conversations.length < overview.conversations &&
+      link(
+        'notes',
+        'warn',
+        `Detail kept for ${whole(conversations.length)} of ${whole(overview.conversations)} conversations`,
+      ),
+    overview.notes.length > 0 &&
+      link('notes', 'plain', `${count(overview.notes.length, 'note')} on this run`),
+  ];
+  return alerts.some(Boolean) && h('p', { class: 'alerts' }, alerts);
+}
+
+/** One button for each model, with its headline, so that the models can be compared at a glance. */
+export function modelPicker(onChange: (model: PageModel) => void): Child {
+  const buttons = overview.models.map((model, at) =>
+    h(
+      'button',
+      {
+        type: 'button',
+        'aria-pressed': String(at === 0),
+        click: () => {
+          for (const [place, button] of buttons.entries()) button.ariaPressed = String(place === at);
+          onChange(model);
+        },
+      },
+      h('strong', {}, model.name),
+      h('span', { class: 'faint' }, model.recommendation?.headline),
+    ),
+  );
+  return buttons.length > 1 && h('div', { class: 'models', role: 'group', 'aria-label': 'Model' }, buttons);
+}

@@ -1,0 +1,83 @@
+import { SOURCES } from '../../page-data.ts';
+import { conversations, overview, texts } from '../data.ts';
+import { type Child, h } from '../dom.ts';
+import { capital, count, whole } from '../format.ts';
+import { badge, card, pagedList, section } from '../parts/layout.ts';
+import { SOURCE_WORDS } from '../wording.ts';
+
+const lines = (each: readonly string[]): HTMLElement => h('div', { class: 'text' }, each.join('\n'));
+
+export function checksView(): Child {
+  const { checks, errors } = overview;
+  if (checks.length + errors.length === 0) return undefined;
+  return section(
+    'checks',
+    errors.length === 0 ? 'Checks' : checks.length === 0 ? 'Errors' : 'Checks and errors',
+    overview.models.length > 1 && 'For all models.',
+    errors.length > 0 &&
+      card(
+        '',
+        'A conversation that ended in an error is left out of the figures.',
+        pagedList(errors, ({ cause, message, place, count: ended }) =>
+          h(
+            'div',
+            { class: 'case' },
+            badge('bad', cause),
+            h(
+              'span',
+              { class: 'faint' },
+              ` ${place}`,
+              ended > 1 && `, and ${count(ended - 1, 'more conversation')}`,
+            ),
+            lines([message]),
+          ),
+        ),
+      ),
+    checks.length > 0 &&
+      card(
+        '',
+        '',
+        pagedList(
+          checks.toSorted((a, b) => Number(a.passed) - Number(b.passed)),
+          ({ kind, name, passed, details }) =>
+            h(
+              'div',
+              { class: 'case' },
+              passed ? badge('good', `${kind} passed`) : badge('bad', `${kind} failed`),
+              ' ',
+              h('strong', {}, name),
+              lines(details),
+            ),
+        ),
+      ),
+  );
+}
+
+export function notesView(): HTMLElement {
+  const cutTexts = texts.filter((text) => typeof text !== 'string').length;
+  const notes = [
+    ...overview.notes,
+    conversations.length < overview.conversations &&
+      `To stay small, this page has the detail of ${whole(conversations.length)} of ${count(overview.conversations, 'conversation')}, ` +
+        'those with misses, findings and errors first. The figures cover them all, and results.json holds them all.',
+    cutTexts > 0 &&
+      `${count(cutTexts, 'long text is', 'long texts are')} cut, and marked where shown. results.json has the whole text.`,
+    SOURCES.map((source) => `${capital(SOURCE_WORDS[source].label)}: ${SOURCE_WORDS[source].meaning}.`).join(
+      ' ',
+    ),
+  ];
+  return section(
+    'notes',
+    'Notes',
+    '',
+    card(
+      '',
+      '',
+      h(
+        'ul',
+        { class: 'reasons' },
+        notes.map((text) => text && h('li', {}, text)),
+      ),
+    ),
+  );
+}
