@@ -13,3 +13,7 @@ export const rate = (value: number): string => minus(percent(value));
 /** A difference of two rates, in percentage points, with its sign. */
 export const points = (value: number): string => `${value > 1e-9 ? '+' : ''}${rate(value).slice(0, -1)}`;
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Keeps both ends, since the names of a sweep differ at the end. */
+export const shortened = (name: string, length: number): string =>
+  name.length > length ? `${name.slice(0, length / 2 - 1)}…${name.slice(-length / 2)}` : name;

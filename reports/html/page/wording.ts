@@ -44,9 +44,9 @@ export const EVIDENCE: Record<EvidenceState, string> = {
 };
 
 export const SOURCE_WORDS: Record<Source, { label: string; meaning: string }> = {
-  live: { label: 'live', meaning: 'Sent to the provider in this run' },
-  replay: { label: 'replayed', meaning: 'A recorded reply, with its tokens and timing as measured then' },
-  estimate: { label: 'estimated', meaning: 'Not sent: its tokens were counted locally' },
+  live: { label: 'live', meaning: 'sent to the provider in this run' },
+  replay: { label: 'replayed', meaning: 'read from a recording, with the tokens and timing measured then' },
+  estimate: { label: 'estimated', meaning: 'not sent, only counted locally' },
 };
 
 export const FINDINGS: Record<FindingKind, string> = {

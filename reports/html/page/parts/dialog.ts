@@ -1,7 +1,12 @@
+import type { PageConversation } from '../../page-data.ts';
+import { placeOf } from '../conversation.ts';
 import { type Child, h } from '../dom.ts';
+import { whole } from '../format.ts';
 
-/** A panel over the page. Escape closes it, and the browser gives the focus back. */
-export function openDialog(title: Child, subtitle: Child, ...children: Child[]): HTMLDialogElement {
+/** A panel about one turn, over the page. Escape closes it, and the browser gives the focus back. */
+export function openDialog(conversation: PageConversation, turn: number, ...children: Child[]): void {
+  const title = `${placeOf(conversation)}, turn ${whole(turn)}`;
+  const subtitle = `Strategy: ${conversation.strategy} · Model: ${conversation.model}`;
   const dialog: HTMLDialogElement = h(
     'dialog',
     {
@@ -23,5 +28,4 @@ export function openDialog(title: Child, subtitle: Child, ...children: Child[]):
   for (const box of dialog.querySelectorAll('.text')) {
     box.scrollTop = Math.max(0, (box.querySelector('mark')?.offsetTop ?? 0) - box.clientHeight / 2);
   }
-  return dialog;
 }

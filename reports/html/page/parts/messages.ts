@@ -125,7 +125,7 @@ export function requestView(
   return [
     h('h3', {}, call.source === 'estimate' ? 'What the model would be sent' : 'What the model was sent'),
     note(
-      `${count(request.length, 'message')}, ${count(call.tokens, 'token')}. ${capital(label)}. ${meaning}.`,
+      `${count(request.length, 'message')}, ${count(call.tokens, 'token')}. ${capital(label)}: ${meaning}.`,
     ),
     call.failure !== undefined && note(badge('bad', 'Failed'), ' ', preview(call.failure, 500)),
     h(

@@ -47,14 +47,11 @@ export function openProbe(probe: ShownProbe): void {
     return messageCard(entries[place] as ShownEntry, { evidence: true, expected, tag });
   });
   openDialog(
-    `${placeOf(conversation)}, turn ${whole(probe.turn)}`,
-    `${conversation.strategy} · ${conversation.model}`,
+    conversation,
+    probe.turn,
     h('p', {}, verdictBadge(verdict), ' ', VERDICTS[verdict].meaning),
     factsOf(probe),
-    evidence.length > 0 && [
-      h('h3', {}, 'Where the answer was given'),
-      h('ol', { class: 'messages' }, evidence),
-    ],
+    evidence.length > 0 && [h('h3', {}, 'The evidence'), h('ol', { class: 'messages' }, evidence)],
     call
       ? requestView(entries, call, request, { evidenceEntries, expected })
       : note('No request was made for this probe.'),
@@ -87,7 +84,7 @@ export const probeList = (probes: readonly ShownProbe[]): HTMLElement =>
           'span',
           { class: 'faint' },
           `${placeOf(conversation)} · turn ${whole(turn)}`,
-          lostAtTurn !== undefined && ` · left at ${whole(lostAtTurn)}`,
+          lostAtTurn !== undefined && ` · lost at turn ${whole(lostAtTurn)}`,
         ),
       ),
     );

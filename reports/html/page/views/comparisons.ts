@@ -9,6 +9,7 @@ import { badge, card, note, simpleTable } from '../parts/layout.ts';
 
 interface Pair extends Interval {
   readonly strategy: string;
+  readonly unranked?: string;
   readonly separated: boolean;
 }
 
@@ -16,14 +17,15 @@ interface Pair extends Interval {
 function pairsWith({ rows, comparisons }: PageModel, base: number): Pair[] {
   const pairs = comparisons.flatMap(([first, second, value, low, high, separated]): Pair | [] => {
     if (first !== base && second !== base) return [];
-    const { strategy } = rows[first === base ? second : first] as PageRow;
+    const { strategy, unranked } = rows[first === base ? second : first] as PageRow;
     const interval = second === base ? { value, low, high } : { value: -value, low: -high, high: -low };
-    return { strategy, ...interval, separated: separated === 1 };
+    return { strategy, unranked, ...interval, separated: separated === 1 };
   });
   return pairs.sort((a, b) => b.value - a.value);
 }
 
-function reading({ value, low, separated }: Pair, margin: number | undefined): HTMLElement {
+function reading({ value, low, separated, unranked }: Pair, margin: number | undefined): HTMLElement {
+  if (unranked) return badge('warn', unranked);
   if (separated && value > 0) return badge('good', 'better');
   if (margin !== undefined && low >= -margin) return badge('good', 'within margin');
   return separated ? badge('bad', 'worse') : badge('plain', 'cannot tell');
@@ -42,7 +44,7 @@ function pairTable(model: PageModel, base: number): Child {
         'Strategy',
         h('span', { class: 'ends' }, h('span', {}, '← worse'), h('span', {}, 'better →')),
         'Points',
-        '',
+        'Reading',
       ],
       pairs.map((pair) => [
         pair.strategy,

@@ -1,13 +1,13 @@
 import { MISSES, type PageConversation } from '../../page-data.ts';
-import { callsOf, entriesOf, placeOf, probesOf, requestOf, type ShownCall } from '../conversation.ts';
+import { callsOf, entriesOf, probesOf, requestOf, type ShownCall } from '../conversation.ts';
 import { type Child, fill, h } from '../dom.ts';
 import { FATES, fateAt, fatesOf } from '../fates.ts';
 import { count, whole } from '../format.ts';
 import { mapGrid } from '../map-grid.ts';
-import { openDialog } from '../parts/dialog.ts';
 import { badge, folded, note, pagedList } from '../parts/layout.ts';
-import { nameOf, requestView } from '../parts/messages.ts';
+import { nameOf } from '../parts/messages.ts';
 import { probeList } from '../parts/probes.ts';
+import { openTurn } from '../parts/turn-dialog.ts';
 import { SOURCE_WORDS } from '../wording.ts';
 import { mapChart } from './map-chart.ts';
 
@@ -34,12 +34,7 @@ export function contextMapView(conversation: PageConversation): Child {
       broke ? `The cache prefix broke at ${nameOf(broke)}.` : '',
     ].join('');
   }
-  const open = (call: ShownCall): unknown =>
-    openDialog(
-      `${placeOf(conversation)}, turn ${whole(call.turn)}`,
-      `${conversation.strategy} · ${conversation.model}`,
-      requestView(entries, call, requestOf(calls, call.index)),
-    );
+  const open = ({ turn, index }: ShownCall): void => openTurn(conversation, turn, index);
 
   const firstMiss = probes.find(({ verdict }) => MISSES.includes(verdict));
   const start = requests.findIndex(({ index }) => index === firstMiss?.call);

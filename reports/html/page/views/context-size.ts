@@ -33,8 +33,11 @@ function sizesOf(conversation: PageConversation): Size[] {
   return [...sizes.values()];
 }
 
+const firings = (sizes: readonly Size[]): number =>
+  sizes.filter(({ firedAt }) => firedAt !== undefined).length;
+
 function markerRadii(sizes: readonly Size[]): number[] {
-  const every = Math.ceil(sizes.filter(({ firedAt }) => firedAt !== undefined).length / MAX_MARKERS);
+  const every = Math.ceil(firings(sizes) / MAX_MARKERS);
   let fired = 0;
   return sizes.map(({ firedAt }) =>
     (firedAt !== undefined && fired++ % every === 0) || sizes.length === 1 ? 4 : 0,
@@ -52,7 +55,7 @@ export function contextSizeView(
   const peak = all.reduce((most, { y }) => Math.max(most, y), 0);
   const lastTurn = all.reduce((most, { x }) => Math.max(most, x), 2);
   // A window far above the conversation would flatten every line.
-  let showWindow = contextWindow !== undefined && contextWindow <= 3 * peak;
+  let showWindow = contextWindow !== undefined && contextWindow <= 2 * peak;
   const windowLine = (y: number): ChartDataset<'scatter'> => ({
     label: 'context window',
     data: [1, lastTurn].map((x) => ({ x, y })),
@@ -106,6 +109,8 @@ export function contextSizeView(
       },
     },
   }));
+  const windowKey = h('span', { class: 'key limit', hidden: !showWindow }, 'context window');
+  const thinned = [...sizes.values()].some((line) => firings(line) > MAX_MARKERS);
   const share = contextWindow
     ? `${rate(peak / contextWindow)} of the window of ${whole(contextWindow)}`
     : "and the model's window is not known";
@@ -117,11 +122,17 @@ export function contextSizeView(
     h(
       'p',
       { class: 'legend' },
-      h('span', { class: 'key triangle' }, `the strategy fired (at most ${MAX_MARKERS} marks a line)`),
-      contextWindow !== undefined && h('span', { class: 'key limit' }, 'context window'),
+      h(
+        'span',
+        { class: 'key triangle' },
+        'the strategy fired',
+        thinned && ` (at most ${MAX_MARKERS} marks a line)`,
+      ),
+      windowKey,
       contextWindow !== undefined &&
-        checkbox('Scale to the window', showWindow, (checked) => {
+        checkbox('Show the context window', showWindow, (checked) => {
           showWindow = checked;
+          windowKey.hidden = !checked;
           box.draw();
         }),
     ),

@@ -6,6 +6,7 @@ import { type Child, h } from '../dom.ts';
 import { count, whole } from '../format.ts';
 import { badge, card, folded, note, pagedList, section } from '../parts/layout.ts';
 import { textBlock } from '../parts/messages.ts';
+import { openTurn } from '../parts/turn-dialog.ts';
 import { FINDINGS, type Tone } from '../wording.ts';
 
 const TONES: Record<(typeof FINDING_KINDS)[FindingKind], Tone> = {
@@ -35,6 +36,12 @@ function casesOf(model: PageModel, kind: FindingKind, total: number): Child {
           typeof turn === 'number' && ` · turn ${whole(turn)}`,
         ),
         textBlock(detail),
+        typeof turn === 'number' &&
+          h(
+            'button',
+            { type: 'button', 'aria-haspopup': 'dialog', click: () => openTurn(conversation, turn) },
+            'See what was sent',
+          ),
       ),
     ),
     cases.length < total &&
@@ -61,7 +68,7 @@ export function findingsView(model: PageModel): HTMLElement {
   return section(
     'findings',
     'Findings',
-    'Faults seen in what a strategy sent. One marked ✕ is an invalid request, which rules the strategy out.',
+    'Faults seen in what a strategy sent. An invalid request (✕) or a hollow summary (!) rules the strategy out.',
     card('', '', groups.length > 0 ? groups : note('None: every request that was made passed the checks.')),
   );
 }

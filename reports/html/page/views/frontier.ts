@@ -3,7 +3,7 @@ import type { Interval } from '../../../analysis/analysis.ts';
 import type { PageModel, PageRow } from '../../page-data.ts';
 import { overview } from '../data.ts';
 import { h } from '../dom.ts';
-import { capital, compact, rate, usd, whole } from '../format.ts';
+import { capital, compact, rate, shortened, usd, whole } from '../format.ts';
 import { axisTitle, chartBox, rateAxis } from '../parts/chart.ts';
 import { card, note } from '../parts/layout.ts';
 import { colour } from '../parts/theme.ts';
@@ -37,12 +37,11 @@ function drawNames(chart: Chart, spots: readonly Spot[]): void {
   const weight = ({ pick, row }: Spot): number =>
     pick ? 0 : row.strategy === overview.control ? 1 : row.onFrontier ? 2 : 3;
   for (const spot of spots.toSorted((a, b) => weight(a) - weight(b))) {
-    const { strategy } = spot.row;
-    const name = strategy.length > 30 ? `${strategy.slice(0, 12)}…${strategy.slice(-17)}` : strategy;
+    const name = shortened(spot.row.strategy, 30);
     ctx.font = `${spot.pick ? 600 : 400} 12px ${getComputedStyle(chart.canvas).fontFamily}`;
     const { width } = ctx.measureText(name);
     const [x, y] = pixelOf(chart, spot.x, spot.y);
-    const box = [-7, -21, 8]
+    const box = [3, -17, -7, 16, -30]
       .flatMap((rise): Box[] => [x + 10, x - 10 - width].map((left) => [left, y + rise, width, 14]))
       .find(
         (each) =>
@@ -115,7 +114,7 @@ export function frontierView(model: PageModel): HTMLElement {
     `${row.strategy}: ${rate(value)} (${rate(low)} to ${rate(high)}), ${expense === 'cost' ? usd(x) : `${whole(x)} tokens`}`;
   return card(
     title,
-    'Higher and further left is better. No strategy beats one on the frontier on both counts.',
+    'Higher and further left is better. The frontier joins the strategies that no other beats on both counts.',
     chartBox(`${title}. The table of strategies holds the same figures.`, 360, () => ({
       type: 'scatter',
       data: {
@@ -135,7 +134,8 @@ export function frontierView(model: PageModel): HTMLElement {
             title: axisTitle(unit),
             ticks: {
               maxTicksLimit: 7,
-              callback: (value) => (expense === 'cost' ? usd : compact)(Number(value)),
+              callback: (value) =>
+                expense === 'cost' ? usd(Number(value)).replace(/\.0+$/, '') : compact(Number(value)),
             },
           },
           y: rateAxis(capital(quality)),

@@ -1,7 +1,7 @@
 import type { Plugin } from 'chart.js';
 import type { PageModel } from '../../page-data.ts';
 import { type Child, h } from '../dom.ts';
-import { duration } from '../format.ts';
+import { duration, shortened } from '../format.ts';
 import { chartBox } from '../parts/chart.ts';
 import { card, section } from '../parts/layout.ts';
 import { colour } from '../parts/theme.ts';
@@ -68,7 +68,14 @@ export function latencyView(model: PageModel): Child {
                   callback: (value) => duration(Number(value)),
                 },
               },
-              y: { grid: { display: false }, ticks: { autoSkip: false, color: colour('ink') } },
+              y: {
+                grid: { display: false },
+                ticks: {
+                  autoSkip: false,
+                  color: colour('ink'),
+                  callback: (_, at) => shortened(rows[at]?.strategy ?? '', innerWidth < 640 ? 18 : 48),
+                },
+              },
             },
           },
           plugins: [figures],

@@ -61,8 +61,7 @@ export function alertsView(): Child {
     h('a', { href: `#${target}` }, badge(tone, label));
   const alerts = [
     errors > 0 && link('checks', 'bad', `${count(errors, 'conversation')} ended in an error`),
-    failed > 0 &&
-      link('checks', 'bad', `${whole(failed)} of ${count(overview.checks.length, 'check')} failed`),
+    failed > 0 && link('checks', 'bad', `${count(failed, 'check')} failed`),
     failed === 0 &&
       overview.checks.length > 0 &&
       link('checks', 'good', `${count(overview.checks.length, 'check')} passed`),

@@ -55,6 +55,7 @@ export function checksView(): Child {
 
 export function notesView(): HTMLElement {
   const cutTexts = texts.filter((text) => typeof text !== 'string').length;
+  const rows = overview.models.flatMap((model) => model.rows);
   const notes = [
     ...overview.notes,
     conversations.length < overview.conversations &&
@@ -62,8 +63,8 @@ export function notesView(): HTMLElement {
         'those with misses, findings and errors first. The figures cover them all, and results.json holds them all.',
     cutTexts > 0 &&
       `${count(cutTexts, 'long text is', 'long texts are')} cut, and marked where shown. results.json has the whole text.`,
-    SOURCES.map((source) => `${capital(SOURCE_WORDS[source].label)}: ${SOURCE_WORDS[source].meaning}.`).join(
-      ' ',
+    ...SOURCES.filter((source) => rows.some((row) => row.sources[source] > 0)).map(
+      (source) => `${capital(SOURCE_WORDS[source].label)} calls were ${SOURCE_WORDS[source].meaning}.`,
     ),
   ];
   return section(

@@ -51,38 +51,52 @@ function sorted(rows: readonly PageRow[], column: Column | undefined, sign: numb
   });
 }
 
-function table(model: PageModel, columns: readonly Column[]): HTMLTableElement {
+/** The column that the rows are sorted by, kept while columns come and go. */
+interface Order {
+  by?: { readonly column: Column | undefined; readonly rising: boolean };
+}
+
+function table(model: PageModel, columns: readonly Column[], order: Order): HTMLTableElement {
   const body = h('tbody');
-  const show = (rows: readonly PageRow[]): void =>
+  const sortable = [undefined, ...columns];
+  const heads = sortable.map((column) => {
+    const sort = (): void => {
+      order.by = { column, rising: order.by && order.by.column === column ? !order.by.rising : !column };
+      show();
+    };
+    return h(
+      'th',
+      { scope: 'col' },
+      h('button', { type: 'button', title: column?.meaning, click: sort }, column?.title ?? 'Strategy'),
+    );
+  });
+  function show(): void {
+    const { by } = order;
+    for (const [at, head] of heads.entries()) {
+      head.ariaSort = by && by.column === sortable[at] ? (by.rising ? 'ascending' : 'descending') : null;
+    }
+    const rows = by ? sorted(model.rows, by.column, by.rising ? 1 : -1) : model.rows;
     fill(
       body,
       rows.map((row) =>
         h('tr', { class: isPick(model, row) && 'pick' }, nameCell(model, row), cells(row, columns)),
       ),
     );
-  const heads = [undefined, ...columns].map((column) => {
-    const sort = (): void => {
-      const rising = head.ariaSort ? head.ariaSort === 'descending' : !column;
-      for (const other of heads) other.ariaSort = null;
-      head.ariaSort = rising ? 'ascending' : 'descending';
-      show(sorted(model.rows, column, rising ? 1 : -1));
-    };
-    const head: HTMLElement = h(
-      'th',
-      { scope: 'col' },
-      h('button', { type: 'button', title: column?.meaning, click: sort }, column?.title ?? 'Strategy'),
-    );
-    return head;
-  });
-  show(model.rows);
+  }
+  show();
+
   return h('table', { id: 'strategies' }, h('thead', {}, h('tr', {}, heads)), body);
 }
 
 export function strategyTable(model: PageModel): HTMLElement {
   const known = COLUMNS.filter(({ value }) => model.rows.some((row) => value(row) !== undefined));
   const holder = h('div');
+  const order: Order = {};
   const show = (all: boolean): void =>
-    fill(holder, scroller('Strategies', table(model, all ? known : known.filter(({ extra }) => !extra))));
+    fill(
+      holder,
+      scroller('Strategies', table(model, all ? known : known.filter(({ extra }) => !extra), order)),
+    );
   show(false);
   const measures = (['recall', 'retention'] as const).filter((key) => model.rows.some((row) => row[key]));
   return h(
@@ -93,7 +107,7 @@ export function strategyTable(model: PageModel): HTMLElement {
     measures.length > 0 &&
       note(
         measures.map((key) => [h('strong', { class: 'term' }, key), ` is ${MEASURES[key]}. `]),
-        'Ranges are 95% intervals.',
+        'Ranges are 95% intervals. Press a heading to sort.',
       ),
     model.rows.map(
       ({ strategy, savingsNote }) => savingsNote && note(h('strong', {}, strategy), `: ${savingsNote}`),
