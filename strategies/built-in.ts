@@ -2,7 +2,10 @@ import type * as z from 'zod';
 import type { FunctionStrategy } from '../harness/strategy/strategy.ts';
 
 /** A strategy's function with what the loop must know about it. */
-export type Runnable = Pick<FunctionStrategy, 'run' | 'maxTokens' | 'provider' | 'needsWindow'>;
+export interface Runnable extends Pick<FunctionStrategy, 'run' | 'maxTokens' | 'provider' | 'needsWindow'> {
+  /** It starts from `env.history` alone, so in a chain it would undo the steps before it. */
+  readonly rebuilds?: boolean;
+}
 
 /** Where a strategy was written down. */
 export interface Site {

@@ -42,16 +42,54 @@ function validCut(messages: readonly Message[], wanted: number, question: number
   return Math.min(cut, freshRoundAt(messages));
 }
 
+/** Whether a message outlasts any cut: system messages, another step's summary and the current question. */
+const isPinned = (message: Message, at: number, question: number): boolean =>
+  at === question || isSystem(message) || isSummary(message);
+
 /**
- * The messages from `wanted` on, or from the next valid place, after those that are never dropped: system
- * messages and the current question. Fresh tool results always stay. Returns `messages` if nothing goes.
+ * The pinned messages and those from `wanted` on, or from the next valid place. Fresh tool results always
+ * stay. Returns `messages` if nothing goes.
  */
 export function keepFrom(messages: readonly Message[], wanted: number): readonly Message[] {
   const question = questionAt(messages);
-  const stays = (message: Message, at: number): boolean => at === question || isSystem(message);
-  const firstToGo = messages.findIndex((message, at) => !stays(message, at));
+  const firstToGo = messages.findIndex((message, at) => !isPinned(message, at, question));
   if (firstToGo === -1 || wanted <= firstToGo) return messages;
   const cut = validCut(messages, wanted, question);
-  const kept = messages.filter((message, at) => at >= cut || stays(message, at));
+  const kept = messages.filter((message, at) => at >= cut || isPinned(message, at, question));
+  return kept.length === messages.length ? messages : kept;
+}
+
+/** The pinned messages and as many of the newest others as fit `budget` with them. */
+export function keepNewest(
+  messages: readonly Message[],
+  budget: number,
+  sizeOf: (message: Message) => number,
+): readonly Message[] {
+  const question = questionAt(messages);
+  let left = budget;
+  for (const [at, message] of messages.entries()) {
+    if (isPinned(message, at, question)) left -= sizeOf(message);
+  }
+  const newestToGo = messages.findLastIndex((message, at) => {
+    if (isPinned(message, at, question)) return false;
+    left -= sizeOf(message);
+    return left < 0;
+  });
+  return keepFrom(messages, newestToGo + 1);
+}
+
+/** Drops each chain of tool rounds that the assistant has followed with an answer. */
+export function withoutFinishedTools(messages: readonly Message[]): readonly Message[] {
+  const kept: Message[] = [];
+  let chainLength = 0;
+  for (const message of messages) {
+    if (message.role === 'tool' || hasCalls(message)) {
+      chainLength++;
+    } else {
+      if (message.role === 'assistant') kept.length -= chainLength;
+      chainLength = 0;
+    }
+    kept.push(message);
+  }
   return kept.length === messages.length ? messages : kept;
 }

@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import type { ServerContext, StrategyEnv } from '../harness/strategy/strategy.ts';
+import { thinkingFirst } from './anthropic-edits.ts';
+import type { Runnable, Site } from './built-in.ts';
+import { readOutput } from './output.ts';
+
+export const chain = {
+  use: 'chain',
+  description: 'Runs strategies in order, each on what the one before it returned.',
+  options: z.strictObject({
+    steps: z.array(z.unknown()).min(1).describe('Strategies, written as in the list of strategies.'),
+  }),
+} as const;
+
+export interface Step extends Runnable {
+  readonly use: string;
+  readonly options: StrategyEnv['options'];
+  readonly site: Site;
+}
+
+/** Where two steps ask the server for the same thing, the later one holds. */
+function merge(
+  earlier: ServerContext | undefined,
+  later: ServerContext | undefined,
+): ServerContext | undefined {
+  if (earlier?.provider !== 'anthropic' || later?.provider !== 'anthropic') return later ?? earlier;
+  const kept = earlier.edits.filter(({ type }) => !later.edits.some((edit) => edit.type === type));
+  return { provider: 'anthropic', edits: thinkingFirst([...kept, ...later.edits]) };
+}
+
+/** Each step has its own options and its own cache. */
+function envOf(step: Step, env: StrategyEnv): StrategyEnv {
+  const cache = (env.cache.get(step) as StrategyEnv['cache'] | undefined) ?? new Map();
+  env.cache.set(step, cache);
+  return { ...env, options: step.options, cache };
+}
+
+/** The steps share one state, the chain's last output: what any step drops is gone for all of them. */
+export function chainOf(steps: readonly Step[]): Runnable {
+  const provider = steps.find((step) => step.provider)?.provider;
+  for (const [at, step] of steps.entries()) {
+    if (step.rebuilds && at > 0) {
+      throw step.site.error(
+        `${step.use} starts from the whole history, which would undo the steps before it. Put it first.`,
+      );
+    }
+    if (step.provider && step.provider !== provider) {
+      throw step.site.error(
+        `${step.use} needs ${step.provider}, but an earlier step needs ${provider}. Keep one.`,
+      );
+    }
+  }
+  const budgets = steps.flatMap((step) => step.maxTokens ?? []);
+  return {
+    provider,
+    maxTokens: budgets.length > 0 ? Math.min(...budgets) : undefined,
+    needsWindow: steps.some((step) => step.needsWindow),
+    rebuilds: steps[0]?.rebuilds,
+    async run(given, env) {
+      let messages = given;
+      let server: ServerContext | undefined;
+      for (const step of steps) {
+        const output = readOutput(await step.run(messages, envOf(step, env)));
+        messages = output.messages;
+        server = merge(server, output.server);
+      }
+      return server ? { messages, server } : messages;
+    },
+  };
+}

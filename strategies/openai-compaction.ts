@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import type { Message } from '../harness/messages/message.ts';
+import { defineBuiltIn } from './built-in.ts';
+import { isSystem, questionAt } from './turns.ts';
+
+function sinceCompaction(messages: readonly Message[]): readonly Message[] {
+  const compaction = messages.findLastIndex((message) => message.native?.compaction);
+  if (compaction === -1) return messages;
+  const question = questionAt(messages);
+  return messages.filter((message, at) => at >= compaction || at === question || isSystem(message));
+}
+
+export const openaiCompaction = defineBuiltIn({
+  use: 'openai-compaction',
+  description: "Has OpenAI's server compact the history. Responses API only.",
+  options: z.strictObject({
+    compactThreshold: z.int().min(1).describe('The size in tokens at which the server compacts.'),
+  }),
+  create({ compactThreshold }) {
+    const server = { provider: 'openai', compactThreshold } as const;
+    return { provider: 'openai', run: (messages) => ({ messages: sinceCompaction(messages), server }) };
+  },
+});
