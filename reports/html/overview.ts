@@ -110,6 +110,7 @@ export function overviewOf(results: Results, analysis: Analysis, checks: readonl
     models: results.models.map((model) => pageModel(model, results, analysis)),
     checks: checks.map((check) => ({ ...check, details: clipLines(check.details) })),
     errors: errorGroups(results.conversations),
-    notes: clipLines([...selectionNotes(results), ...analysis.hints, ...results.notices]),
+    hints: clipLines([...selectionNotes(results), ...analysis.hints]),
+    notes: clipLines(results.notices),
   };
 }

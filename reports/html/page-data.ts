@@ -136,6 +136,8 @@ export interface Overview {
   readonly models: readonly PageModel[];
   readonly checks: readonly Check[];
   readonly errors: readonly ErrorGroup[];
+  /** What bears on reading the table. */
+  readonly hints: readonly string[];
   readonly notes: readonly string[];
 }
 

@@ -2,7 +2,7 @@ import type { Breakdown } from '../../../analysis/analysis.ts';
 import type { PageModel } from '../../page-data.ts';
 import { type Child, fill, h } from '../dom.ts';
 import { capital, count, rate } from '../format.ts';
-import { axisTitle, chartBox, rateAxis } from '../parts/chart.ts';
+import { axisTitle, type ChartBox, chartBox, rateAxis } from '../parts/chart.ts';
 import { select } from '../parts/controls.ts';
 import { card, folded, section, simpleTable } from '../parts/layout.ts';
 import { linePicker } from '../parts/line-picker.ts';
@@ -52,10 +52,12 @@ function distanceCard(model: PageModel, measure: Measure): Child {
   if (labels.length === 0) return undefined;
   const title = `${capital(measure)} by distance`;
   const picker = linePicker(model, () => box.draw());
-  const box = chartBox(`${title}. A table of it follows.`, 300, () => ({
+  const box: ChartBox = chartBox(`${title}. A table of it follows.`, 300, () => ({
     type: 'line',
     data: {
-      labels: labels.map((label) => [label, probesIn(model, 'byDistance', label)]),
+      labels: labels.map((label) =>
+        box.clientWidth < 600 ? label : [label, probesIn(model, 'byDistance', label)],
+      ),
       datasets: picker.lines().map((line) => ({
         ...line,
         borderWidth: 2,

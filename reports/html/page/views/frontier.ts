@@ -19,6 +19,9 @@ interface Spot {
 
 type Box = readonly [left: number, top: number, width: number, height: number];
 
+/** With more spots than this, those off the frontier go unnamed. */
+const CROWDED = 14;
+
 const overlap = (a: Box, b: Box): boolean =>
   a[0] < b[0] + b[2] && b[0] < a[0] + a[2] && a[1] < b[1] + b[3] && b[1] < a[1] + a[3];
 
@@ -26,6 +29,22 @@ const pixelOf = ({ scales }: Chart, x: number, y: number): [number, number] => [
   scales.x?.getPixelForValue(x) ?? 0,
   scales.y?.getPixelForValue(y) ?? 0,
 ];
+
+/** A short line from a spot to its name, which may have had to stand nearer to another. */
+function drawLeader(
+  ctx: CanvasRenderingContext2D,
+  x: number,
+  y: number,
+  [left, top, width, height]: Box,
+): void {
+  Object.assign(ctx, { lineWidth: 1, strokeStyle: colour('muted') });
+  const [toX, toY] = [left > x ? left - 2 : left + width + 2, top + height / 2];
+  const clear = 6 / Math.hypot(toX - x, toY - y);
+  ctx.beginPath();
+  ctx.moveTo(x + (toX - x) * clear, y + (toY - y) * clear);
+  ctx.lineTo(toX, toY);
+  ctx.stroke();
+}
 
 /** Names each spot on a side that is free, the most important first; the rest have tooltips. */
 function drawNames(chart: Chart, spots: readonly Spot[]): void {
@@ -37,12 +56,13 @@ function drawNames(chart: Chart, spots: readonly Spot[]): void {
   const weight = ({ pick, row }: Spot): number =>
     pick ? 0 : row.strategy === overview.control ? 1 : row.onFrontier ? 2 : 3;
   for (const spot of spots.toSorted((a, b) => weight(a) - weight(b))) {
+    if (spots.length > CROWDED && weight(spot) === 3) break;
     const name = shortened(spot.row.strategy, 30);
     ctx.font = `${spot.pick ? 600 : 400} 12px ${getComputedStyle(chart.canvas).fontFamily}`;
     const { width } = ctx.measureText(name);
     const [x, y] = pixelOf(chart, spot.x, spot.y);
     const box = [3, -17, -7, 16, -30]
-      .flatMap((rise): Box[] => [x + 10, x - 10 - width].map((left) => [left, y + rise, width, 14]))
+      .flatMap((rise): Box[] => [x + 14, x - 14 - width].map((left) => [left, y + rise, width, 14]))
       .find(
         (each) =>
           each[0] > area.left &&
@@ -60,6 +80,7 @@ function drawNames(chart: Chart, spots: readonly Spot[]): void {
     ctx.fillStyle = colour(weight(spot) < 3 ? 'ink' : 'muted');
     ctx.strokeText(name, box[0], box[1] + 1);
     ctx.fillText(name, box[0], box[1] + 1);
+    drawLeader(ctx, x, y, box);
   }
 }
 
@@ -108,7 +129,7 @@ export function frontierView(model: PageModel): HTMLElement {
     },
     { showLine: true, borderWidth: 1.5, backgroundColor: colour('accent'), borderColor: colour('accent') },
     { borderWidth: 1.5, backgroundColor: colour('surface'), borderColor: colour('muted') },
-    { pointStyle: 'crossRot', borderWidth: 2, borderColor: colour('bad') },
+    { pointStyle: 'crossRot', pointRadius: 9, borderWidth: 2, borderColor: colour('bad') },
   ];
   const describe = ({ row, x, interval: { value, low, high } }: Spot): string =>
     `${row.strategy}: ${rate(value)} (${rate(low)} to ${rate(high)}), ${expense === 'cost' ? usd(x) : `${whole(x)} tokens`}`;

@@ -112,6 +112,7 @@ export function strategyTable(model: PageModel): HTMLElement {
     model.rows.map(
       ({ strategy, savingsNote }) => savingsNote && note(h('strong', {}, strategy), `: ${savingsNote}`),
     ),
+    overview.hints.map((hint) => note(badge('plain', 'hint'), ' ', hint)),
     folded('What the columns mean', () =>
       h(
         'dl',
