@@ -2,7 +2,7 @@ import type { Results } from '../../harness/results/results.ts';
 import { listed } from '../text/plain.ts';
 
 /** The name that a dry run without models counts under. */
-const NO_MODEL = 'none';
+export const NO_MODEL = 'none';
 
 export function hintsOf({ conversations, mode }: Results): string[] {
   const unpriced = new Set<string>();

@@ -1,0 +1,38 @@
+import { stringify } from 'csv-stringify/sync';
+
+type Value = string | number | boolean | undefined;
+
+/** Each column's header and how to read it from a record, in order. */
+export type Columns<Item> = Readonly<Record<string, (item: Item) => Value>>;
+
+const ROWS_A_CHUNK = 500;
+const SIGNED_NUMBER = /^[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+/** What a spreadsheet would run. The library's own switch would also spoil an answer of -5. */
+const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
+
+function cell(value: Value): string {
+  if (typeof value !== 'string') return value === undefined ? '' : String(value);
+  return FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value;
+}
+
+/** At most `digits` decimals, and never an exponent. */
+export function decimal(value: number | undefined, digits: number): string | undefined {
+  if (value === undefined) return undefined;
+  const text = value
+    .toFixed(digits)
+    .replace(/(\.\d*?)0+$/, '$1')
+    .replace(/\.$/, '');
+  return text === '-0' ? '0' : text;
+}
+
+export function* csv<Item>(columns: Columns<Item>, items: Iterable<Item>): Generator<string> {
+  const readers = Object.values(columns);
+  let rows = [Object.keys(columns)];
+  for (const item of items) {
+    rows.push(readers.map((read) => cell(read(item))));
+    if (rows.length < ROWS_A_CHUNK) continue;
+    yield stringify(rows);
+    rows = [];
+  }
+  yield stringify(rows);
+}

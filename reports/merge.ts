@@ -1,0 +1,82 @@
+import { InputError } from '../harness/errors/errors.ts';
+import type { Results, Selection } from '../harness/results/results.ts';
+import { groupBy } from './analysis/grouping.ts';
+import { listed, quoted } from './text/plain.ts';
+
+type Shard = NonNullable<Selection['shard']>;
+
+function shardOf({ selection }: Results, place: number): Shard {
+  if (selection.shard) return selection.shard;
+  throw new InputError(
+    `Input ${place + 1} of the merge is not a shard. Merge only results of runs with --shard I/N.`,
+  );
+}
+
+/** What the shards of one run have in common. */
+function identityOf(results: Results, shard: Shard): Record<string, unknown> {
+  return {
+    'number of shards': shard.count,
+    mode: results.mode === 'dry-run',
+    scenarios: shard.scenarios,
+    models: results.models,
+    strategies: results.strategies,
+    'gates, margin or tolerance': results.criteria,
+    'suite or filters': [shard.suiteDigest, results.selection.filtered],
+  };
+}
+
+function inOrder(shards: readonly Results[]): Results[] {
+  const parts = shards.map((results, place) => ({ results, shard: shardOf(results, place) }));
+  const [first] = parts;
+  if (!first) throw new InputError('There is nothing to merge. Name the results folder of each shard.');
+  const identity = identityOf(first.results, first.shard);
+  for (const [place, { results, shard }] of parts.entries()) {
+    for (const [what, value] of Object.entries(identityOf(results, shard))) {
+      if (JSON.stringify(value) === JSON.stringify(identity[what])) continue;
+      throw new InputError(
+        `Input ${place + 1} of the merge is from another run than input 1: they differ in ${what}. ` +
+          'Run every shard with the same suite and options.',
+      );
+    }
+  }
+  const { count } = first.shard;
+  const byIndex = groupBy(parts, ({ shard }) => shard.index);
+  for (const [index, copies] of byIndex) {
+    if (copies.length > 1)
+      throw new InputError(`Shard ${index}/${count} is given more than once. Name each shard once.`);
+  }
+  const missing = Array.from({ length: count }, (_, index) => index + 1).filter(
+    (index) => !byIndex.has(index),
+  );
+  if (missing.length > 0) {
+    const names = listed(missing.map((index) => `${index}/${count}`));
+    throw new InputError(
+      `${missing.length > 1 ? `Shards ${names} are` : `Shard ${names} is`} missing. Merge all ${count} results folders at once.`,
+    );
+  }
+  return parts.sort((a, b) => a.shard.index - b.shard.index).map(({ results }) => results);
+}
+
+/** The results that one run of the whole suite would have given. */
+export function mergeResults(shards: readonly Results[]): Results {
+  const parts = inOrder(shards);
+  const first = parts[0] as Results;
+  const described = new Map(parts.flatMap(({ scenarios }) => scenarios.map((each) => [each.name, each])));
+  const played = groupBy(
+    parts.flatMap(({ conversations }) => conversations),
+    ({ scenario }) => scenario,
+  );
+  const scenarios = shardOf(first, 0).scenarios.map((name) => {
+    const scenario = described.get(name);
+    if (scenario && played.has(name)) return scenario;
+    throw new InputError(`No shard holds results for the scenario ${quoted(name)}. Run the shards again.`);
+  });
+  return {
+    ...first,
+    mode: parts.some(({ mode }) => mode === 'record') ? 'record' : first.mode,
+    selection: { filtered: first.selection.filtered },
+    scenarios,
+    conversations: scenarios.flatMap(({ name }) => played.get(name) ?? []),
+    notices: [...new Set(parts.flatMap(({ notices }) => notices))],
+  };
+}
