@@ -1,0 +1,29 @@
+import type { JsonObject } from '../../messages/message.ts';
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Checks a value against an SDK type and leaves out its unset fields. */
+export function defined<Shape extends object>(value: Shape): Shape & JsonObject {
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return Object.fromEntries(fields) as Shape & JsonObject;
+}
+
+/** Stored JSON, seen as the SDK type that it was made from. */
+export function shaped<Shape>(value: unknown): Shape {
+  return value as Shape;
+}
+
+export function listOf<Item = JsonObject>(value: unknown): readonly Item[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** The list, unless it is empty: providers refuse `tools: []` and the like. */
+export function nonEmpty<Item>(list: Item[]): Item[] | undefined {
+  return list.length > 0 ? list : undefined;
+}
+
+export function without(value: JsonObject, ...keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key)));
+}

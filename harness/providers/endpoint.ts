@@ -1,0 +1,86 @@
+import { InputError } from '../errors/errors.ts';
+import type { ProviderName } from '../messages/message.ts';
+import type { Environment } from '../run/plan.ts';
+import type { Model } from './model.ts';
+
+interface Variables {
+  /** In the order in which the SDK prefers them. */
+  readonly keys: readonly string[];
+  readonly baseUrl: string;
+  /** Header name to variable. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Holds `Name: value` lines. */
+  readonly customHeaders?: string;
+}
+
+const OPENAI: Variables = {
+  keys: ['OPENAI_API_KEY'],
+  baseUrl: 'OPENAI_BASE_URL',
+  headers: { 'openai-organization': 'OPENAI_ORG_ID', 'openai-project': 'OPENAI_PROJECT_ID' },
+  customHeaders: 'OPENAI_CUSTOM_HEADERS',
+};
+
+/** The environment variables that each provider's SDK reads. */
+export const VARIABLES: Record<ProviderName, Variables> = {
+  anthropic: {
+    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+    baseUrl: 'ANTHROPIC_BASE_URL',
+    customHeaders: 'ANTHROPIC_CUSTOM_HEADERS',
+  },
+  openai: OPENAI,
+  'openai-chat': OPENAI,
+  gemini: { keys: ['GOOGLE_API_KEY', 'GEMINI_API_KEY'], baseUrl: 'GOOGLE_GEMINI_BASE_URL' },
+};
+
+const setting = (env: Environment, name: string | undefined): string | undefined =>
+  (name && env[name]?.trim()) || undefined;
+
+/** A server that the suite names is never sent a key that was meant for the provider. */
+function keyVariables(model: Model): readonly string[] {
+  if (model.apiKeyEnv) return [model.apiKeyEnv];
+  return model.baseUrl ? [] : VARIABLES[model.provider].keys;
+}
+
+export function keyOf(model: Model, env: Environment): string | undefined {
+  return keyVariables(model)
+    .map((name) => setting(env, name))
+    .find((key) => key !== undefined);
+}
+
+/** Undefined where the provider's own address is used. */
+export function baseUrlOf(model: Model, env: Environment): string | undefined {
+  return model.baseUrl ?? setting(env, VARIABLES[model.provider].baseUrl);
+}
+
+export function headersOf(model: Model, env: Environment): Record<string, string> {
+  if (model.baseUrl) return { ...model.headers };
+  const { headers = {}, customHeaders } = VARIABLES[model.provider];
+  const named = Object.entries(headers).map(([name, variable]) => [name, setting(env, variable)]);
+  const lines = [...(setting(env, customHeaders) ?? '').matchAll(/^\s*([^:\s]+)\s*:(.*)$/gm)];
+  const custom = lines.map(([, name, value]) => [name, value?.trim()]);
+  return { ...Object.fromEntries([...named, ...custom].filter(([, value]) => value)), ...model.headers };
+}
+
+export function isLoopback(model: Model, env: Environment): boolean {
+  const host = URL.parse(baseUrlOf(model, env) ?? '')?.hostname ?? '';
+  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(host);
+}
+
+/** Throws unless the environment holds what a call to the model needs. */
+export function requireKey(model: Model, env: Environment): void {
+  const names = keyVariables(model).join(' or ');
+  const key = keyOf(model, env);
+  if (names && key === undefined) {
+    throw new InputError(
+      `Model "${model.name}" needs a key: set ${names} in the environment or in a .env file.`,
+    );
+  }
+  if (key !== undefined && /[^ -~]/.test(key)) {
+    throw new InputError(`${names} holds a line break or a character that no key has. Copy the key again.`);
+  }
+  const baseUrl = baseUrlOf(model, env);
+  if (baseUrl !== undefined && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? '')) {
+    const source = model.baseUrl ? `The baseUrl of model "${model.name}"` : VARIABLES[model.provider].baseUrl;
+    throw new InputError(`${source} must be a URL that starts with http:// or https://.`);
+  }
+}

@@ -1,0 +1,56 @@
+import type { FinishReason, GenerateContentResponse, Part } from '@google/genai';
+import type { Json, JsonObject, NativeReply, ToolCall } from '../../messages/message.ts';
+import { idAt } from '../convert/call-ids.ts';
+import { defined, shaped } from '../convert/json.ts';
+import { usageOf } from '../convert/usage.ts';
+import type { Reply } from '../provider.ts';
+
+const STOPS: Partial<Record<`${FinishReason}`, Reply['stop']>> = {
+  MAX_TOKENS: 'cut-off',
+  CONTINUATION: 'cut-off',
+  SAFETY: 'refusal',
+  RECITATION: 'refusal',
+  LANGUAGE: 'refusal',
+  BLOCKLIST: 'refusal',
+  PROHIBITED_CONTENT: 'refusal',
+  SPII: 'refusal',
+};
+
+export function callsOf(parts: readonly Part[]): ToolCall[] {
+  return parts
+    .flatMap((part) => part.functionCall ?? [])
+    .map(({ id, name, args }, at) => ({
+      id: id ?? idAt(at),
+      name: name ?? '',
+      input: shaped<Json>(args ?? {}),
+    }));
+}
+
+export function nativeOf(parts: readonly Part[]): NativeReply | undefined {
+  if (!parts.some((part) => part.thought || part.thoughtSignature)) return undefined;
+  const reasoning = parts.flatMap((part) => (part.thought && part.text) || []).join('\n');
+  return { provider: 'gemini', items: shaped(parts), reasoning };
+}
+
+export function read(reply: JsonObject): Reply {
+  const {
+    candidates,
+    usageMetadata: usage,
+    promptFeedback,
+    modelVersion,
+  } = shaped<GenerateContentResponse>(reply);
+  const parts = candidates?.[0]?.content?.parts ?? [];
+  return defined<Reply>({
+    content: parts.map((part) => (part.thought ? '' : (part.text ?? ''))).join(''),
+    toolCalls: callsOf(parts),
+    native: nativeOf(parts),
+    stop: promptFeedback?.blockReason ? 'refusal' : (STOPS[candidates?.[0]?.finishReason ?? 'STOP'] ?? 'end'),
+    // Gemini leaves out a count that is zero, and counts thoughts apart from the answer.
+    usage: usageOf({
+      input: usage?.promptTokenCount && usage.promptTokenCount + (usage.toolUsePromptTokenCount ?? 0),
+      cached: usage?.cachedContentTokenCount,
+      output: (usage?.candidatesTokenCount ?? 0) + (usage?.thoughtsTokenCount ?? 0),
+    }),
+    answeredBy: modelVersion || undefined,
+  });
+}

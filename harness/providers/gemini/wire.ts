@@ -1,0 +1,122 @@
+import type { Content, FunctionDeclaration, Part } from '@google/genai';
+import type { Json, JsonObject, MessageDraft } from '../../messages/message.ts';
+import { idAt } from '../convert/call-ids.ts';
+import { defined, listOf, nonEmpty, shaped, without } from '../convert/json.ts';
+import { keyedParams } from '../convert/params.ts';
+import { isBlank, NO_TEXT, splitSystem } from '../convert/text.ts';
+import { inputObject, schemaOf } from '../convert/tool-input.ts';
+import type { Model } from '../model.ts';
+import type { RequestOptions, Wire, WireRequest } from '../provider.ts';
+import { read } from './read.ts';
+
+type Item = Required<Content>;
+
+/** What the REST body holds beside `generationConfig`, although the SDK's `config` mixes the two. */
+const TOP_LEVEL = [
+  'tools',
+  'toolConfig',
+  'safetySettings',
+  'cachedContent',
+  'serviceTier',
+  'store',
+  'labels',
+];
+/** The value that Google documents for calls which no Gemini model made. */
+const NO_SIGNATURE = 'skip_thought_signature_validator';
+const BEFORE_SIGNATURES = /gemini-[12]\./;
+const OPENING_TURN: Item = { role: 'user', parts: [{ text: '(continue)' }] };
+
+function settings(model: Model, options: RequestOptions): JsonObject {
+  const { config, generationConfig, ...flat } = keyedParams(model);
+  const params = { ...flat, ...shaped<JsonObject>(config), ...shaped<JsonObject>(generationConfig) };
+  const generation = without(params, ...TOP_LEVEL);
+  const maxOutputTokens = options.maxOutputTokens ?? params.maxOutputTokens ?? model.maxOutputTokens;
+  const merged = defined({ ...generation, maxOutputTokens });
+  const functionDeclarations = options.tools.map((tool) =>
+    defined<FunctionDeclaration>({
+      name: tool.name,
+      description: tool.description,
+      // Gemini refuses an object schema that has no properties.
+      parametersJsonSchema:
+        Object.keys(tool.parameters?.properties ?? {}).length > 0 ? schemaOf(tool) : undefined,
+    }),
+  );
+  const tools = functionDeclarations.length > 0 ? [{ functionDeclarations }] : [];
+  return defined({
+    model: model.id,
+    ...without(params, ...Object.keys(generation)),
+    generationConfig: Object.keys(merged).length > 0 ? merged : undefined,
+    tools: nonEmpty([...tools, ...listOf(params.tools)]),
+  });
+}
+
+function contentOf(message: MessageDraft): Item {
+  const { role, content: text, native, toolCalls } = message;
+  if (role === 'tool') {
+    const response = message.isError ? { error: text } : { output: text };
+    const functionResponse = defined({ id: message.toolCallId, name: message.toolName, response });
+    return { role: 'user', parts: [{ functionResponse }] };
+  }
+  if (role !== 'assistant') return { role, parts: [{ text }] };
+  if (native?.provider === 'gemini') return { role: 'model', parts: shaped(native.items) };
+  const calls = (toolCalls ?? []).map(
+    ({ id, name, input }): Part => ({ functionCall: { id, name, args: inputObject(input) } }),
+  );
+  return { role: 'model', parts: text === '' ? calls : [{ text }, ...calls] };
+}
+
+const item = (message: MessageDraft): Json => shaped(contentOf(message));
+
+const isEmpty = ({ text, thoughtSignature }: Part): boolean =>
+  text !== undefined && isBlank(text) && !thoughtSignature;
+
+/** Gemini 3 checks the signature of the first call in each round. */
+function signed(parts: readonly Part[]): Part[] {
+  const first = parts.findIndex((part) => part.functionCall);
+  return parts.map((part, at) => (at === first ? { thoughtSignature: NO_SIGNATURE, ...part } : part));
+}
+
+/** A response must carry its call's name, and an id only if the call has one. */
+function answering(part: Part, calls: readonly Part[]): Part {
+  const response = part.functionResponse;
+  const call = calls.find((each, at) => (each.functionCall?.id ?? idAt(at)) === response?.id)?.functionCall;
+  return response && call
+    ? { functionResponse: defined({ ...response, id: call.id, name: call.name }) }
+    : part;
+}
+
+function contentsOf(items: readonly Item[], needsSignatures: boolean): Item[] {
+  const contents: Item[] = [];
+  let calls: readonly Part[] = [];
+  for (const { role, parts: given } of items) {
+    const parts = given.filter((part) => !isEmpty(part));
+    const last = contents.at(-1);
+    if (role === 'model') {
+      calls = parts.filter((part) => part.functionCall);
+      // A call must follow a user's turn, which a cut or a summary may have taken away.
+      if (calls.length > 0 && last?.role !== 'user') contents.push(OPENING_TURN);
+      if (parts.length > 0) contents.push({ role, parts: needsSignatures ? signed(parts) : parts });
+    } else if (parts[0]?.functionResponse) {
+      const responses = parts.map((part) => answering(part, calls));
+      if (last?.parts[0]?.functionResponse) last.parts.push(...responses);
+      else contents.push({ role: 'user', parts: responses });
+    } else if (parts.length > 0 || role === 'user') {
+      contents.push({ role: 'user', parts: nonEmpty(parts) ?? [{ text: NO_TEXT }] });
+    }
+  }
+  return contents;
+}
+
+/** The REST body, with the model's id beside it. */
+function body(request: WireRequest, model: Model): JsonObject {
+  const { system, rest } = splitSystem(shaped<Item[]>(request.items), ({ role, parts }) =>
+    role === 'system' ? parts.map(({ text }) => text).join('\n\n') : undefined,
+  );
+  return defined({
+    ...request.settings,
+    systemInstruction: system === undefined ? undefined : { parts: [{ text: system }] },
+    contents: contentsOf(rest, !BEFORE_SIGNATURES.test(model.id)),
+  });
+}
+
+export const geminiWire: Wire = { settings, item, body, read };

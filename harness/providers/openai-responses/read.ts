@@ -1,0 +1,60 @@
+import type { Response, ResponseOutputItem } from 'openai/resources/responses/responses';
+import type { JsonObject, NativeReply } from '../../messages/message.ts';
+import { idAt } from '../convert/call-ids.ts';
+import { defined, shaped } from '../convert/json.ts';
+import { parseInput } from '../convert/tool-input.ts';
+import { usageOf } from '../convert/usage.ts';
+import type { Reply } from '../provider.ts';
+
+const isPlain = (item: ResponseOutputItem): boolean =>
+  item.type === 'function_call' ||
+  ((item.type ?? 'message') === 'message' && !('phase' in item && item.phase));
+
+export function nativeOf(items: readonly JsonObject[]): NativeReply | undefined {
+  const output = shaped<ResponseOutputItem[]>(items);
+  if (output.every(isPlain)) return undefined;
+  const thoughts = output.filter((item) => item.type === 'reasoning');
+  const readable = thoughts.flatMap(({ summary, content }) => [...(summary ?? []), ...(content ?? [])]);
+  return defined<NativeReply>({
+    provider: 'openai',
+    items,
+    reasoning: thoughts.length > 0 ? readable.map(({ text }) => text).join('\n') : undefined,
+    compaction: output.some(({ type }) => type === 'compaction') ? {} : undefined,
+  });
+}
+
+function stopOf(response: Response, refused: boolean): Reply['stop'] {
+  if (refused || response.incomplete_details?.reason === 'content_filter') return 'refusal';
+  return response.status === 'incomplete' ? 'cut-off' : 'end';
+}
+
+export function read(reply: JsonObject): Reply {
+  const response = shaped<Response>(reply);
+  const { output, usage } = response;
+  const parts = output.flatMap((item) => (item.type === 'message' ? [item.content] : []));
+  const texts = parts.map((content) =>
+    content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
+  );
+  return defined<Reply>({
+    content: texts.filter((text) => text !== '').join('\n\n'),
+    toolCalls: output
+      .filter((item) => item.type === 'function_call')
+      .map((call, at) => ({
+        id: call.call_id || idAt(at),
+        name: call.name,
+        input: parseInput(call.arguments),
+      })),
+    native: nativeOf(shaped(output)),
+    stop: stopOf(
+      response,
+      parts.flat().some(({ type }) => type === 'refusal'),
+    ),
+    usage: usageOf({
+      input: usage?.input_tokens,
+      cached: usage?.input_tokens_details?.cached_tokens,
+      cacheWrite: usage?.input_tokens_details?.cache_write_tokens,
+      output: usage?.output_tokens,
+    }),
+    answeredBy: response.model || undefined,
+  });
+}
