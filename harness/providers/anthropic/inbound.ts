@@ -1,0 +1,164 @@
+import type { Json, JsonObject, MessageDraft } from '../../messages/message.ts';
+import type { AnthropicEdit } from '../../strategy/strategy.ts';
+import { idAt } from '../convert/call-ids.ts';
+import {
+  contentText,
+  eachMessage,
+  type Inbound,
+  idIn,
+  namedEvent,
+  nameIn,
+  objectIn,
+  objectsIn,
+  roleIn,
+  statusOf,
+  toolOf,
+  unmarked,
+  withToolNames,
+} from '../convert/inbound.ts';
+import { defined, isObject, listOf, nonEmpty, shaped, without } from '../convert/json.ts';
+import { UNKEYED_FIELDS } from '../convert/params.ts';
+import { nativeOf } from './read.ts';
+
+const ERROR_TYPES: Record<number, string> = {
+  401: 'authentication_error',
+  402: 'billing_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+const split: Inbound['split'] = (body, { headers }) => {
+  const asked = [headers['anthropic-beta'] ?? [], listOf<string>(body.betas)].flat().join().split(',');
+  const betas = [...new Set(asked.map((beta) => beta.trim()).filter(Boolean))].sort();
+  const system = body.system ? [{ role: 'system', content: body.system }] : [];
+  return {
+    settings: defined({
+      ...without(body, 'system', 'messages', ...UNKEYED_FIELDS),
+      tools: body.tools && unmarked(body.tools),
+      betas: nonEmpty(betas),
+    }),
+    items: [...system, ...listOf(body.messages)].map(unmarked),
+    stream: body.stream === true,
+  };
+};
+
+function assistantMessage(blocks: readonly JsonObject[]): MessageDraft {
+  const toolCalls = blocks
+    .filter(({ type }) => type === 'tool_use')
+    .map((block, at) => ({
+      id: idIn(block.id) ?? idAt(at),
+      name: nameIn(block, 'a tool_use block'),
+      input: block.input ?? {},
+    }));
+  const content = contentText(blocks.filter(({ type }) => type === 'text'));
+  return { role: 'assistant', content, toolCalls: nonEmpty(toolCalls), native: nativeOf(blocks) };
+}
+
+/** Results and text stay in their order, so that a result behind text is still seen as misplaced. */
+function userMessages(blocks: readonly JsonObject[]): MessageDraft[] {
+  const messages: MessageDraft[] = [];
+  for (const block of blocks) {
+    if (block.type === 'tool_result') {
+      const isError = block.is_error === true || undefined;
+      messages.push({
+        role: 'tool',
+        content: contentText(block.content),
+        toolCallId: idIn(block.tool_use_id),
+        isError,
+      });
+    } else {
+      const earlier = messages.at(-1)?.role === 'user' ? messages.pop()?.content : undefined;
+      messages.push({ role: 'user', content: contentText([earlier ?? '', block]) });
+    }
+  }
+  return nonEmpty(messages) ?? [{ role: 'user', content: '' }];
+}
+
+function messagesOf(item: Json): MessageDraft[] {
+  const message = objectIn(item, 'it');
+  const role = roleIn(message);
+  if (role === 'system' || !Array.isArray(message.content))
+    return [{ role, content: contentText(message.content) }];
+  const blocks = objectsIn(message.content, 'its content');
+  return role === 'assistant' ? [assistantMessage(blocks)] : userMessages(blocks);
+}
+
+function messages(items: readonly Json[]): MessageDraft[] {
+  const read: MessageDraft[][] = [];
+  eachMessage(items, (item) => read.push(messagesOf(item)));
+  return withToolNames(read.flat());
+}
+
+/** A block as it opens, and the deltas that fill it. */
+function inPieces(block: JsonObject): [JsonObject, ...JsonObject[]] {
+  const { type, text, thinking, signature, input } = block;
+  if (type === 'text')
+    return [
+      { ...block, text: '' },
+      { type: 'text_delta', text },
+    ];
+  if (type === 'thinking') {
+    return [
+      { ...block, thinking: '', signature: '' },
+      { type: 'thinking_delta', thinking },
+      { type: 'signature_delta', signature },
+    ];
+  }
+  if (type === 'compaction') {
+    const { content, encrypted_content } = block;
+    return [
+      { ...block, content: null },
+      { type: 'compaction_delta', content, encrypted_content },
+    ];
+  }
+  if (!isObject(input)) return [block];
+  return [
+    { ...block, input: {} },
+    { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+  ];
+}
+
+function events(reply: JsonObject): string {
+  const { content, stop_reason, stop_sequence, stop_details, context_management, ...head } = reply;
+  const blocks = listOf(content).flatMap((block, index) => {
+    const [content_block, ...deltas] = inPieces(block);
+    return [
+      { type: 'content_block_start', index, content_block },
+      ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+      { type: 'content_block_stop', index },
+    ];
+  });
+  // The SDKs cannot take a stream without usage.
+  const usage = reply.usage ?? {};
+  return [
+    {
+      type: 'message_start',
+      message: { ...head, content: [], stop_reason: null, stop_sequence: null, usage },
+    },
+    ...blocks,
+    { type: 'message_delta', delta: { stop_reason, stop_sequence, stop_details }, usage, context_management },
+    { type: 'message_stop' },
+  ]
+    .map(namedEvent)
+    .join('');
+}
+
+export const anthropicInbound: Inbound = {
+  split,
+  messages,
+  events,
+  tools: ({ tools }) =>
+    objectsIn(tools, 'tools').map((tool) => toolOf({ name: tool.type, ...tool }, tool.input_schema)),
+  server({ context_management }) {
+    const edits = listOf<AnthropicEdit>(shaped<JsonObject | undefined>(context_management)?.edits);
+    return edits.length > 0 ? { provider: 'anthropic', edits } : undefined;
+  },
+  errorBody(failure) {
+    const status = statusOf(failure);
+    const type = ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error');
+    return { type: 'error', error: { type, message: failure.message } };
+  },
+};

@@ -1,0 +1,151 @@
+import type { Json, JsonObject, MessageDraft } from '../../messages/message.ts';
+import { idAt } from '../convert/call-ids.ts';
+import {
+  contentText,
+  eachMessage,
+  type Inbound,
+  idIn,
+  namedEvent,
+  nameIn,
+  objectIn,
+  objectsIn,
+  roleIn,
+  unmarked,
+  unreadable,
+  withToolNames,
+} from '../convert/inbound.ts';
+import { listOf, nonEmpty, without } from '../convert/json.ts';
+import { UNKEYED_FIELDS } from '../convert/params.ts';
+import { parseInput } from '../convert/tool-input.ts';
+import { openaiErrorBody, openaiTools } from '../openai-chat/inbound.ts';
+import { nativeOf } from './read.ts';
+
+const isMessage = (item: JsonObject): boolean => (item.type ?? 'message') === 'message';
+const isCall = ({ type }: JsonObject): boolean => type === 'function_call' || type === 'custom_tool_call';
+const isResult = ({ type }: JsonObject): boolean =>
+  type === 'function_call_output' || type === 'custom_tool_call_output';
+
+const split: Inbound['split'] = (body) => {
+  const system = body.instructions ? [{ role: 'system', content: body.instructions }] : [];
+  const input = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : listOf(body.input);
+  return {
+    settings: without(body, 'instructions', 'input', ...UNKEYED_FIELDS),
+    items: [...system, ...input].map(unmarked),
+    stream: body.stream === true,
+  };
+};
+
+/** The message that an item is by itself, or undefined for a piece of a reply. */
+function ownMessage(item: JsonObject): MessageDraft | undefined {
+  if (item.type === 'item_reference')
+    unreadable('it refers to an item that only the server holds; send the item itself');
+  if (isResult(item))
+    return { role: 'tool', content: contentText(item.output), toolCallId: idIn(item.call_id) };
+  if (isCall(item)) nameIn(item, 'a function call');
+  if (item.type === 'reasoning') objectsIn([item.summary ?? [], item.content ?? []].flat(), 'its reasoning');
+  if (!isMessage(item)) return undefined;
+  const message = { role: roleIn(item), content: contentText(item.content) };
+  return message.role === 'assistant' ? undefined : message;
+}
+
+function replyOf(items: readonly JsonObject[]): MessageDraft {
+  const texts = items.filter(isMessage).map(({ content }) => contentText(content));
+  const toolCalls = items.filter(isCall).map((call, at) => ({
+    id: idIn(call.call_id) ?? idAt(at),
+    name: String(call.name),
+    input: parseInput(call.arguments ?? call.input),
+  }));
+  return {
+    role: 'assistant',
+    content: texts.filter(Boolean).join('\n\n'),
+    toolCalls: nonEmpty(toolCalls),
+    native: nativeOf(items),
+  };
+}
+
+/** Final text ends a reply, unless calls follow it or are already under way. */
+function continues(reply: readonly JsonObject[], next: JsonObject): boolean {
+  const last = reply.at(-1) ?? {};
+  return !isMessage(last) || last.phase === 'commentary' || isCall(next) || reply.some(isCall);
+}
+
+function messages(items: readonly Json[]): MessageDraft[] {
+  const read: (MessageDraft | JsonObject[])[] = [];
+  eachMessage(items, (given) => {
+    for (const item of Array.isArray(given) ? objectsIn(given, 'it') : [objectIn(given, 'it')]) {
+      const own = ownMessage(item);
+      const last = read.at(-1);
+      if (!own && Array.isArray(last) && continues(last, item)) last.push(item);
+      else read.push(own ?? [item]);
+    }
+  });
+  return withToolNames(read.map((each) => (Array.isArray(each) ? replyOf(each) : each)));
+}
+
+function partEvents(part: JsonObject, content_index: number): JsonObject[] {
+  const field = part.type === 'refusal' ? 'refusal' : 'text';
+  const name = `response.${part.type}`;
+  const logprobs = field === 'text' ? [] : undefined;
+  return [
+    { type: 'response.content_part.added', part: { ...part, [field]: '' } },
+    { type: `${name}.delta`, delta: part[field], logprobs },
+    { type: `${name}.done`, [field]: part[field], logprobs },
+    { type: 'response.content_part.done', part },
+  ].map((event) => ({ ...event, content_index }));
+}
+
+function summaryEvents(part: JsonObject, summary_index: number): JsonObject[] {
+  return [
+    { type: 'response.reasoning_summary_part.added', part: { ...part, text: '' } },
+    { type: 'response.reasoning_summary_text.delta', delta: part.text },
+    { type: 'response.reasoning_summary_text.done', text: part.text },
+    { type: 'response.reasoning_summary_part.done', part },
+  ].map((event) => ({ ...event, summary_index }));
+}
+
+/** An item as it opens, and the events that fill it. */
+function inPieces(item: JsonObject): [JsonObject, ...JsonObject[]] {
+  if (item.type === 'message') return [{ ...item, content: [] }, ...listOf(item.content).flatMap(partEvents)];
+  if (item.type === 'reasoning')
+    return [{ ...item, summary: [] }, ...listOf(item.summary).flatMap(summaryEvents)];
+  if (item.type !== 'function_call') return [item];
+  return [
+    { ...item, arguments: '' },
+    { type: 'response.function_call_arguments.delta', delta: item.arguments },
+    { type: 'response.function_call_arguments.done', name: item.name, arguments: item.arguments },
+  ];
+}
+
+function events(response: JsonObject): string {
+  const started = { ...response, status: 'in_progress', output: [], usage: null, incomplete_details: null };
+  const output = listOf(response.output).flatMap((item, output_index) => {
+    const [opened, ...filling] = inPieces(item);
+    return [
+      { type: 'response.output_item.added', output_index, item: opened },
+      ...filling.map((event) => ({ ...event, item_id: item.id, output_index })),
+      { type: 'response.output_item.done', output_index, item },
+    ];
+  });
+  return [
+    { type: 'response.created', response: started },
+    { type: 'response.in_progress', response: started },
+    ...output,
+    { type: response.status === 'incomplete' ? 'response.incomplete' : 'response.completed', response },
+  ]
+    .map((event, sequence_number) => namedEvent({ ...event, sequence_number }))
+    .join('');
+}
+
+export const responsesInbound: Inbound = {
+  split,
+  messages,
+  events,
+  tools: openaiTools,
+  server({ context_management }) {
+    const threshold = listOf(context_management).find(
+      (entry) => entry?.type === 'compaction',
+    )?.compact_threshold;
+    return typeof threshold === 'number' ? { provider: 'openai', compactThreshold: threshold } : undefined;
+  },
+  errorBody: openaiErrorBody,
+};

@@ -1,0 +1,35 @@
+import type {
+  ResponseCreateParamsStreaming,
+  ResponseStreamEvent,
+} from 'openai/resources/responses/responses';
+import type { JsonObject } from '../../messages/message.ts';
+import { shaped } from '../convert/json.ts';
+import { openaiSdk } from '../transport/openai-sdk.ts';
+import type { Client, Connection, Transport } from '../transport/transport.ts';
+
+async function connect(connection: Connection): Promise<Client> {
+  const sdk = await openaiSdk(connection);
+  return (body, signal) =>
+    sdk.responses.create(shaped<ResponseCreateParamsStreaming>({ ...body, stream: true }), { signal });
+}
+
+function assemble(given: readonly JsonObject[]): JsonObject | undefined {
+  const events = shaped<ResponseStreamEvent[]>(given);
+  const last = events.find(
+    (event) => event.type === 'response.completed' || event.type === 'response.incomplete',
+  );
+  if (!last) return undefined;
+  // Only the event that ends an item is sure to hold its encrypted content.
+  const done = events.flatMap((event) => (event.type === 'response.output_item.done' ? [event.item] : []));
+  const listed = last.response.output ?? [];
+  const output = listed.map((item) => done.find(({ id }) => id && id === item.id) ?? item);
+  return shaped({ ...last.response, output: listed.length > 0 ? output : done });
+}
+
+export const responsesTransport: Transport = {
+  connect,
+  assemble,
+  isToken: (event) => String(event.type).endsWith('.delta'),
+  isReply: (body) =>
+    Array.isArray(body.output) && !['queued', 'in_progress', 'cancelled'].includes(String(body.status)),
+};
