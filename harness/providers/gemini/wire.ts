@@ -36,9 +36,7 @@ function settings(model: Model, options: RequestOptions): JsonObject {
     defined<FunctionDeclaration>({
       name: tool.name,
       description: tool.description,
-      // Gemini refuses an object schema that has no properties.
-      parametersJsonSchema:
-        Object.keys(tool.parameters?.properties ?? {}).length > 0 ? schemaOf(tool) : undefined,
+      parametersJsonSchema: tool.parameters && schemaOf(tool),
     }),
   );
   const tools = functionDeclarations.length > 0 ? [{ functionDeclarations }] : [];

@@ -25,7 +25,8 @@ export function nativeOf(items: readonly JsonObject[]): NativeReply | undefined 
 
 function stopOf(response: Response, refused: boolean): Reply['stop'] {
   if (refused || response.incomplete_details?.reason === 'content_filter') return 'refusal';
-  return response.status === 'incomplete' ? 'cut-off' : 'end';
+  const atCap = (response.usage?.output_tokens ?? 0) >= (response.max_output_tokens || Infinity);
+  return response.status === 'incomplete' || atCap ? 'cut-off' : 'end';
 }
 
 export function read(reply: JsonObject): Reply {

@@ -1,4 +1,5 @@
 import type {
+  Response,
   ResponseCreateParamsStreaming,
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses';
@@ -13,7 +14,12 @@ async function connect(connection: Connection): Promise<Client> {
     sdk.responses.create(shaped<ResponseCreateParamsStreaming>({ ...body, stream: true }), { signal });
 }
 
-function assemble(given: readonly JsonObject[]): JsonObject | undefined {
+/** llama.cpp calls a reply that ran into the cap `completed`, so the cap is kept where OpenAI would echo it. */
+function reachedCap({ usage }: Response, { max_output_tokens: cap }: JsonObject): JsonObject {
+  return usage && typeof cap === 'number' && usage.output_tokens >= cap ? { max_output_tokens: cap } : {};
+}
+
+function assemble(given: readonly JsonObject[], request: JsonObject): JsonObject | undefined {
   const events = shaped<ResponseStreamEvent[]>(given);
   const last = events.find(
     (event) => event.type === 'response.completed' || event.type === 'response.incomplete',
@@ -23,7 +29,11 @@ function assemble(given: readonly JsonObject[]): JsonObject | undefined {
   const done = events.flatMap((event) => (event.type === 'response.output_item.done' ? [event.item] : []));
   const listed = last.response.output ?? [];
   const output = listed.map((item) => done.find(({ id }) => id && id === item.id) ?? item);
-  return shaped({ ...last.response, output: listed.length > 0 ? output : done });
+  return shaped({
+    ...reachedCap(last.response, request),
+    ...last.response,
+    output: listed.length > 0 ? output : done,
+  });
 }
 
 export const responsesTransport: Transport = {

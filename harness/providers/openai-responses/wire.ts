@@ -61,7 +61,8 @@ const item = (message: MessageDraft): Json => shaped(inputOf(message));
 function accepted(input: Input, ids: CallIds): Input {
   if (input.type === 'function_call') return { ...input, call_id: ids.call(input.call_id) };
   if (input.type === 'function_call_output') return { ...input, call_id: ids.result(input.call_id) };
-  return input;
+  // OpenAI infers the type of an assistant's message; llama.cpp does not.
+  return 'role' in input && input.role === 'assistant' ? { ...input, type: 'message' } : input;
 }
 
 function body(request: WireRequest, model: Model): JsonObject {

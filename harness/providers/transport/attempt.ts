@@ -33,7 +33,7 @@ async function exchange(
     }
     const latencyMs = elapsed();
     // Two of the SDKs end an aborted stream as if it were whole.
-    const reply = signal.aborted ? undefined : transport.assemble(events);
+    const reply = signal.aborted ? undefined : transport.assemble(events, body);
     if (!reply) return faultOf('The stream ended before the reply was complete.');
     return defined<Answered>({ kind: 'reply', reply, latencyMs, firstTokenMs });
   } catch (thrown) {

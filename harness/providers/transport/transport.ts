@@ -16,7 +16,7 @@ export interface Transport {
   /** Whether the event holds output of the model's: text, reasoning or a call. */
   isToken(event: JsonObject): boolean;
   /** The reply as a plain call would have returned it; undefined if the stream ended early. */
-  assemble(events: readonly JsonObject[]): JsonObject | undefined;
+  assemble(events: readonly JsonObject[], request: JsonObject): JsonObject | undefined;
   isReply(body: JsonObject): boolean;
 }
 
