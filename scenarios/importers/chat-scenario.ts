@@ -25,6 +25,12 @@ function formatOf(messages: readonly Json[]): ProviderName {
   return isAnthropic ? 'anthropic' : 'openai-chat';
 }
 
+/** Databases often store the role as `USER` or `Assistant`. */
+function withPlainRole(message: Json): Json {
+  if (!isObject(message) || typeof message.role !== 'string') return message;
+  return { ...message, role: message.role.trim().toLowerCase() };
+}
+
 function isDeeper(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth === 0 || Object.values(value).some((inner) => isDeeper(inner, depth - 1));
@@ -39,7 +45,7 @@ function refuseDeep(value: unknown): void {
 export function chatScenario(chat: RawChat, name: string, tally: Tally): Scenario {
   let scenario: Scenario;
   try {
-    scenario = convert(chat.messages as readonly Json[], chat.holder as JsonObject, name, tally);
+    scenario = convert((chat.messages as readonly Json[]).map(withPlainRole), chat.holder as JsonObject, name, tally);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(

@@ -7,8 +7,9 @@ export interface Rule {
   readonly identify: (match: string) => string | undefined;
 }
 
-/** Tool results are often JSON, where the `n` of a `\n` is no part of the word after it. */
-const startAfter = (characters: string): string => String.raw`(?:(?<=\\[nrt])|(?<![${characters}\\]))`;
+/** Tool results are often JSON, where an escape such as `\n` is no part of the word after it. */
+const startAfter = (characters: string): string =>
+  String.raw`(?:(?<=\\[nrt]|\\u[\da-fA-F]{4})|(?<![${characters}])(?!(?<=\\)(?:[nrt]|u[\da-fA-F]{4})))`;
 /** A number that is joined to more letters or digits is part of an id, an amount or a date. */
 const NUMBER_START = String.raw`${startAfter(String.raw`\w$€£`)}(?<!\w-|\d[.,:/])`;
 const NUMBER_END = String.raw`(?![\w]|-\w|[.,:/]\d)`;
@@ -20,10 +21,10 @@ const digitsOf = (text: string): string => text.replace(/\D/g, '');
 export const EMAIL: Rule = {
   kind: 'email',
   pattern: new RegExp(
-    String.raw`${startAfter(`${LETTER}_`)}[${LETTER}_](?:[${LETTER}_.+%-]|'(?=\w)|\\u[\da-f]{4}){0,63}(?:@|%40)(?:[${LETTER}-]{1,63}\.){1,8}[a-z]{2,24}(?<!\.(?:png|jpe?g|svg|gif|webp))(?![a-z])`,
+    String.raw`${startAfter(`${LETTER}_`)}[${LETTER}_](?:[${LETTER}_.+%-]|'(?=\w)|\\_|\\u[\da-f]{4}){0,63}(?:@|%40)(?:[${LETTER}-]{1,63}\.){1,8}[a-z]{2,24}(?<!\.(?:png|jpe?g|svg|gif|webp))(?![a-z])`,
     'giu',
   ),
-  identify: (match) => match.toLowerCase().replace('%40', '@'),
+  identify: (match) => match.toLowerCase().replace('%40', '@').replaceAll('\\_', '_'),
 };
 
 function passesLuhn(digits: string): boolean {

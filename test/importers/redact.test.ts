@@ -14,6 +14,7 @@ describe('what is swapped', () => {
     ['email', 'josé@exämple.de'],
     ['email', 'jos\\u00e9@example.org'],
     ['email', 'mia%40example.org'],
+    ['email', 'mia\\_o@example.org'],
     ['phone', '+1 (415) 555-0132'],
     ['phone', '+14155550132'],
     ['phone', '(415) 555-0132'],
@@ -32,6 +33,7 @@ describe('what is swapped', () => {
     expect(await redacted(`Use ${value}.`)).toMatch(new RegExp(`^Use ${standIn}\\.$`));
     expect(await redacted(`連絡先は${value}です`)).toMatch(new RegExp(`^連絡先は${standIn}です$`));
     expect(await redacted(`{"a": "x\\n${value}"}`)).toMatch(new RegExp(`^\\{"a": "x\\\\n${standIn}"\\}$`));
+    expect(await redacted(`\\u306f${value}\\u3067`)).toMatch(new RegExp(`^\\\\u306f${standIn}\\\\u3067$`));
   });
 
   it.each([
