@@ -60,6 +60,9 @@ function tooFew(field: Field, control: Row, open: readonly Candidate[], all: rea
     headline: `No winner yet: too few probes to tell${needed.probes ? `; about ${counted(needed.probes, 'is', 'are')} needed` : ''}.`,
     reasons: [
       ...shown.slice(0, TRADE_OFFS_SHOWN).map(({ row, change }) => tradeOff(field, control, row, change)),
+      ...(hope.change.value < -margin
+        ? [`On these probes, every sound, cheaper strategy lost more than the margin.`]
+        : []),
       needed.sentence,
     ],
     probesNeeded: needed.probes,

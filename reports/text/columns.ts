@@ -2,7 +2,7 @@ import { eastAsianWidth } from 'get-east-asian-width';
 
 const ASCII = /^[ -~]*$/;
 /** The emoji selector is left out: it makes the character before it wide. */
-const NO_WIDTH = /[^\P{Mn}\ufe0f]|[\p{Me}\p{Cf}]/u;
+const NO_WIDTH = /(?!\ufe0f)\p{Mn}|\p{Me}|\p{Cf}/u;
 
 /** The terminal columns that a text takes. Joined emoji count as their parts, as some terminals draw them. */
 export function widthOf(text: string): number {

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { analyse } from '../../reports/analysis/analyse.ts';
+import { checkGates } from '../../reports/gates.ts';
+import { call, conversation, failure, log, lost, right, unasked } from './logs.ts';
+
+const window = (fields) =>
+  conversation('window', {
+    calls: [call({ inputTokens: 300, costUsd: 0.1 }), call({ inputTokens: 300, costUsd: 0.2 })],
+    turns: [{ turn: 1, firstCall: 0, latencyMs: 300 }],
+    probes: [right(), lost()],
+    findings: [{ kind: 'over-budget', turn: 1, detail: '' }],
+    ...fields,
+  });
+
+function check(gate, conversations = [conversation('full'), window()], fields = {}) {
+  const results = log(conversations, { criteria: { gates: [{ strategy: 'window', ...gate }] }, ...fields });
+  return checkGates(results, analyse(results));
+}
+const failedWith = (text) => [
+  expect.objectContaining({ passed: false, details: [expect.stringContaining(text)] }),
+];
+
+test.each([
+  ['minRecall', 0.5, 0.51],
+  ['minRetention', 0.5, 0.51],
+  ['minTokensSavedPct', 40, 40.01],
+  ['maxCostUsd', 0.3, 0.299],
+  ['maxLatencyP95Ms', 300, 100],
+  ['maxFindings', 1, 0],
+])('%s passes at %f and fails at %f', (limit, met, missed) => {
+  expect(check({ [limit]: met })).toMatchObject([{ passed: true }]);
+  expect(check({ [limit]: missed })).toMatchObject([{ passed: false }]);
+});
+
+test('replayed latency is labelled as recorded', () => {
+  expect(check({ maxLatencyP95Ms: 100 })).toEqual(
+    failedWith('recorded 95th percentile of latency is 300 ms'),
+  );
+});
+
+test.each([
+  [{ minRecall: 0 }, { probes: [unasked('verbatim')] }],
+  [{ minRetention: 0 }, { probes: [] }],
+  [{ maxCostUsd: 99 }, { calls: [call()] }],
+  [{ maxCostUsd: 99 }, { unmeasured: 'Unsent turns.' }],
+  [{ maxLatencyP95Ms: 9999 }, { turns: [] }],
+  [{ minTokensSavedPct: 0 }, { unmeasured: 'Unsent turns.' }],
+  [{ minTokensSavedPct: 0 }, { findings: [{ kind: 'summary-empty', detail: '' }] }],
+  [{ maxFindings: 9 }, { outcome: failure() }],
+  [{ maxFindings: 9 }, { outcome: { kind: 'not-applicable', reason: 'Anthropic only.' } }],
+])('%j cannot be measured on %j, and fails', (gate, fields) => {
+  expect(check(gate, [conversation('full'), window(fields)])).toEqual(failedWith('cannot be measured'));
+});
+
+test('a gate that matches nothing or limits nothing fails, as does an empty run', () => {
+  expect(check({ model: 'other', minRecall: 0 })).toEqual(failedWith('matches nothing'));
+  expect(check({})).toEqual(failedWith('sets no limit'));
+  expect(checkGates(log([]), analyse(log([])))).toEqual(failedWith('Nothing ran'));
+});
+
+test('a gate covers every model that the strategy applies to', () => {
+  const checks = check({ minRecall: 0.5 }, [
+    window(),
+    window({ model: 'b', probes: [lost()] }),
+    window({ model: 'c', outcome: { kind: 'not-applicable', reason: '' } }),
+  ]);
+  expect(checks.map(({ name, passed }) => [name, passed])).toEqual([
+    ['window on m: minRecall 0.5', true],
+    ['window on b: minRecall 0.5', false],
+  ]);
+});
