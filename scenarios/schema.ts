@@ -21,7 +21,10 @@ const checksSchema = z.strictObject({
   any: textOrList.optional().describe('At least one must appear in the reply.'),
   none: textOrList.optional().describe('None may appear in the reply, such as an outdated value.'),
   regex: text.optional().describe('A JavaScript pattern that the reply must match, with the flags i and u.'),
-  abstain: z.boolean().optional().describe('The model must say that it does not know.'),
+  abstain: z
+    .boolean()
+    .optional()
+    .describe('The model must say that it does not know; with false, it must not.'),
   noCall: z
     .union([z.boolean(), textOrList])
     .optional()

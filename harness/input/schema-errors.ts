@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { type Path, valueAt } from './path.ts';
-import { didYouMean } from './suggest.ts';
+import { didYouMean, suggest } from './suggest.ts';
 
 type Issue = z.core.$ZodIssue;
 
@@ -20,8 +20,8 @@ const KINDS: Readonly<Record<string, string>> = {
   boolean: 'true or false',
   array: 'a list',
   tuple: 'a list',
-  object: 'a mapping (key: value)',
-  record: 'a mapping (key: value)',
+  object: 'a mapping',
+  record: 'a mapping',
 };
 const kindOf = (type: string): string => KINDS[type] ?? type;
 
@@ -33,7 +33,7 @@ function shown(value: unknown): string {
 }
 
 function wrongKind(kinds: readonly string[], input: unknown): string {
-  const wanted = [...new Set(kinds)].join(', or ');
+  const wanted = [...new Set(kinds)].join(' or ');
   if (input === undefined) return `missing. Add it, as ${wanted}.`;
   if (input === null) return `has no value. Give it ${wanted}, or remove it.`;
   const found = `expected ${wanted}, but found ${shown(input)}.`;
@@ -44,7 +44,7 @@ function wrongKind(kinds: readonly string[], input: unknown): string {
   if (typeof input === 'string' && /^[\d\s.,_]+k?$/i.test(input) && wanted.includes('number')) {
     return `${found} Write it in plain digits, without quotes or separators, such as 2000 or 0.5.`;
   }
-  return `${found} Change it to ${kinds[0]}.`;
+  return `${found} Change it to ${kinds[0] === 'a mapping' ? '"key: value" pairs' : kinds[0]}.`;
 }
 
 function wrongChoice(choices: readonly unknown[], input: unknown): string {
@@ -64,6 +64,10 @@ function outOfRange(issue: z.core.$ZodRawIssue<z.core.$ZodIssueTooSmall | z.core
   if (input.length === 0) return `is empty. ${Array.isArray(input) ? 'Add an item' : 'Write some text'}.`;
   return `has ${input.length} ${Array.isArray(input) ? 'items' : 'characters'}. Use ${bound} ${limit}.`;
 }
+
+/** The key of a mapping that is `wanted`, or a slip for it. */
+const keyMeaning = (wanted: string, mapping: unknown): string | undefined =>
+  suggest(wanted, Object.keys(mapping ?? {}));
 
 /** Words zod's issues. A message that the schema gives itself comes first. */
 export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
@@ -85,10 +89,15 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
       }
       return `unknown key. ${didYouMean(key, keys)}`;
     }
-    case 'invalid_union':
-      return typeof issue.discriminator === 'string' && Array.isArray(issue.options)
-        ? wrongChoice(issue.options, valueAt(issue.input, [issue.discriminator]))
-        : '';
+    case 'invalid_union': {
+      const { discriminator, options, input } = issue;
+      // The other unions are worded in problemsOf, once the branch that was meant is known.
+      if (typeof discriminator !== 'string' || !Array.isArray(options)) return '';
+      const key = keyMeaning(discriminator, input) ?? discriminator;
+      if (key !== discriminator)
+        return `missing, and "${key}" is no key here. Did you mean "${discriminator}"?`;
+      return wrongChoice(options, valueAt(input, [key]));
+    }
     case 'invalid_format':
       return `${shown(issue.input)} is not valid. It must ${issue.format === 'regex' ? `match ${issue.pattern}` : `be a ${issue.format}`}.`;
     default:
@@ -107,16 +116,21 @@ function formsRefused(branch: readonly Issue[]): string[] | undefined {
 }
 
 /** How unlike a branch the value is. Its own keys tell; faults further down hardly do. */
-function unlikeness(branch: readonly Issue[]): number {
-  let total = 0;
-  for (const issue of branch) {
-    if (issue.path.length > 1) continue;
-    if (issue.code === 'unrecognized_keys') total += issue.path.length === 0 ? 2 * issue.keys.length : 0;
-    else if (issue.code === 'invalid_union' && issue.path.length === 0 && issue.errors.length > 0) {
-      total += Math.min(...issue.errors.filter((inner) => !formsRefused(inner)).map(unlikeness));
-    } else total += issue.code === 'invalid_value' ? 2 : 1;
-  }
-  return total;
+function unlikeness(branch: readonly Issue[], input: unknown): number {
+  const weigh = (issue: Issue): number => {
+    const depth = issue.path.length;
+    if (depth > 1) return 0;
+    if (issue.code === 'unrecognized_keys') return depth === 0 ? 2 * issue.keys.length : 0;
+    if (issue.code === 'invalid_value') return 2;
+    if (issue.code !== 'invalid_union') return 1;
+    // Without its telling key, a discriminated union has not looked at the rest.
+    if (issue.discriminator !== undefined) return keyMeaning(issue.discriminator, input) ? 0 : 1000;
+    if (depth > 0) return 1;
+    return Math.min(
+      ...issue.errors.filter((inner) => !formsRefused(inner)).map((inner) => unlikeness(inner, input)),
+    );
+  };
+  return branch.reduce((total, issue) => total + weigh(issue), 0);
 }
 
 export interface Source {
@@ -136,12 +150,12 @@ export function problemsOf(issues: readonly Issue[], base: Path, source: Source)
       return [{ path, message, text: source.textAt(path) }];
     if (issue.code !== 'invalid_union' || issue.errors.length === 0) return [{ path, message }];
 
+    const input = valueAt(source.value, path);
     const [meant] = issue.errors
       .filter((branch) => !formsRefused(branch))
-      .sort((a, b) => unlikeness(a) - unlikeness(b));
+      .sort((a, b) => unlikeness(a, input) - unlikeness(b, input));
     if (meant) return problemsOf(meant, path, source);
     const forms = issue.errors.flatMap((branch) => formsRefused(branch) ?? []);
-    const input = valueAt(source.value, path);
     const words = issue.errors
       .flat()
       .flatMap((inner) => (inner.code === 'invalid_value' ? inner.values : []));

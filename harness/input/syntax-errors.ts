@@ -48,6 +48,18 @@ const ADVICE: readonly (readonly [reason: string, message: string])[] = [
   ['nesting exceeded', 'lists and mappings are nested past the limit of 100 levels. Flatten them.'],
 ];
 
+/** Faults that the parser notices late, or reports as bad indentation. They are looked for on its line and the two before. */
+const CULPRITS: readonly (readonly [line: RegExp, message: string])[] = [
+  [/^<{7} /, 'the file holds a merge conflict. Resolve it.'],
+  [/^```/, 'this is a Markdown code fence. Remove it.'],
+  [/^\s*\/[/*]/, 'JSON and YAML have no such comments. Remove it, or start it with "#" in YAML.'],
+  [
+    /^[ -]*(\w+:)?[\u00a0\u3000]/,
+    'the line has a no-break or wide space, as pasted text can. Type a plain space.',
+  ],
+  [/^[ -]*[a-z]\w*:[^\s/]/i, 'a key needs a space after its colon. Add one.'],
+];
+
 function adviceFor(reason: string, before: string, rest: string): string {
   if (reason === 'duplicated mapping key') {
     const key = /^[^:"']*/.exec(rest)?.[0].trim();
@@ -55,8 +67,6 @@ function adviceFor(reason: string, before: string, rest: string): string {
   }
   const known = ADVICE.find(([start]) => reason.startsWith(start));
   if (known) return known[1];
-  if (/^\s*[\u00a0\u3000]/.test(before + rest))
-    return 'the line is indented with special spaces, as pasted text can be. Type plain spaces.';
   if (!reason.startsWith('bad indentation'))
     return `${reason}. Check the indentation, quotes and brackets here.`;
   if (!/:\s/.test(before))
@@ -68,9 +78,13 @@ function adviceFor(reason: string, before: string, rest: string): string {
 /** A parser's error in the user's terms, with the fix. */
 export function explainSyntax({ reason, mark }: YAMLException): { line: number; message: string } {
   const lines = mark?.buffer.split('\n') ?? [];
-  const conflict = lines.findIndex((line) => line.startsWith('<<<<<<< '));
-  if (conflict !== -1) return { line: conflict + 1, message: 'the file holds a merge conflict. Resolve it.' };
   const { line = 0, column = 0 } = mark ?? {};
+  const isLayoutError =
+    !ADVICE.some(([start]) => reason.startsWith(start)) || reason.startsWith('missed comma');
+  for (let at = Math.max(0, line - 2); isLayoutError && at <= line; at++) {
+    const culprit = CULPRITS.find(([pattern]) => pattern.test(lines[at] ?? ''));
+    if (culprit) return { line: at + 1, message: culprit[1] };
+  }
   const text = lines[line] ?? '';
   return { line: line + 1, message: adviceFor(reason, text.slice(0, column), text.slice(column)) };
 }

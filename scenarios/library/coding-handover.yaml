@@ -14,10 +14,10 @@ turns:
           PASS applies one tax rate
           PASS prints a credit note
           PASS numbers invoices without gaps
-      - tool: read_file
-        input: { path: src/billing/apportion.ts }
+      - tool: read_function
+        input: { name: shareOut }
         result: |
-          export function apportion(total: number, weights: number[]): number[] {
+          export function shareOut(total: number, weights: number[]): number[] {
             const sum = weights.reduce((a, b) => a + b, 0);
             return weights.map((weight) => Math.round((total * weight) / sum));
           }

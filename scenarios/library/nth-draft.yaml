@@ -3,12 +3,12 @@ description: The same request is made four times. The second reply must be repea
 tags: [personal-assistant, look-alike, english]
 system: You write copy for a small bakery.
 turns:
-  - user: Write a slogan for our rye loaf.
+  - user: We have a new pavement sign. Write a slogan for our rye loaf.
     assistant: Dark as a cellar, honest as a handshake.
     id: first
   - user: Write a slogan for our almond croissant.
     assistant: Wear the crumbs with pride.
-  - user: What size should the lettering be on a pavement sign?
+  - user: What size should the lettering be on it?
     assistant: As tall as your hand, if it is to be read from across the street.
   - user: Write a slogan for our rye loaf.
     assistant: Three slow days in every stubborn slice.
