@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { InputError } from '../errors/errors.ts';
 import { lineOf, parseYaml } from './parse-yaml.ts';
 import { type Path, placeOf, valueAt, withValues } from './path.ts';
+import { parsePlainJson } from './plain-json.ts';
 import { readText, shownPath } from './read-text.ts';
 import { problemsOf, wordIssue } from './schema-errors.ts';
 import { spellingOf } from './spelling.ts';
@@ -37,8 +38,7 @@ function createDocument(value: unknown, locate: (path: Path) => string, nullIsTe
     let part = valueAt(value, path);
     const retyped = new Set<string>();
     for (;;) {
-      // Compiling a schema costs more than it saves in a process that lives for a fraction of a second.
-      const result = schema.safeParse(part, { error: wordIssue, jitless: true });
+      const result = schema.safeParse(part, { error: wordIssue });
       if (result.success) return result.data;
       // The schema's own complaints say where it wants text, so this works for any schema.
       const problems = problemsOf(result.error.issues, path, { value, textAt });
@@ -67,7 +67,11 @@ export function readDocument(file: string): Document {
   const text = readText(file);
   // Programs write JSON's null for "no value", never for the word.
   const nullIsText = !/\.json$/i.test(file);
-  return createDocument(parseYaml(text, label), (path) => `${label}:${lineOf(text, path)}`, nullIsText);
+  return createDocument(
+    parsePlainJson(text) ?? parseYaml(text, label),
+    (path) => `${label}:${lineOf(text, path)}`,
+    nullIsText,
+  );
 }
 
 /** Wraps a value that came from code. `label` stands in errors where the file and line would. */

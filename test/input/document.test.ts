@@ -146,6 +146,9 @@ describe('errors', () => {
     ['text:a\ncount: 1', 'a.yaml:1: a key needs a space after its colon.'],
     ['// note\n{\n  "text": "a"\n}', 'a.yaml:1: JSON and YAML have no such comments.'],
     ['step: { usee: window }', 'step.use: missing, and "usee" is no key here. Did you mean "use"?'],
+    ['{"text": "a",\n"text": "a"}', 'a.yaml:2: the key "text" appears twice.'],
+    [`{"data": ${'['.repeat(200)}${']'.repeat(200)}}`, 'past the limit of 100 levels'],
+    ['{"text": "a",\n"count": 0}', 'a.yaml:2: count: 0 is out of range.'],
     ['# nothing\n', 'a.yaml:1: the file is empty.'],
   ])('%#: names the line and the fix', async (text, message) => {
     expect(await refusal(() => read(text))).toContain(message);
