@@ -10,7 +10,7 @@ import type {
   StrategyEnv,
 } from '../harness/strategy/strategy.ts';
 import { countToolTokens, createCounter } from '../harness/tokens/counter.ts';
-import { readOutput } from './output.ts';
+import { asNextInput } from './output.ts';
 import { type ChatMessage, fromChat, toChat } from './production/chat-messages.ts';
 import {
   type ContextState,
@@ -165,7 +165,7 @@ export function createContext(entry: StrategyEntry, settings: ContextSettings = 
       const input = thread.sent.concat(soFar.slice(thread.history.length));
       const output = await run(input, { ...shared, cache, history: soFar, lastInputTokens });
       if (missingModel) throw missingModel;
-      const { messages, server } = readOutput(output);
+      const { messages, server } = asNextInput(output);
       thread = { history: soFar, sent: messages, server };
     }
 

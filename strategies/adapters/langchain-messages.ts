@@ -23,7 +23,8 @@ export function toLangChain(messages: readonly Message[], classes: LangChainMess
         const calls = (message.toolCalls ?? []).map(
           ({ id, name, input }): LangChainCall => ({ name, args: input as object, id, type: 'tool_call' }),
         );
-        return new classes.AIMessage({ ...fields, tool_calls: calls });
+        // createAgent names its replies so, and the name reaches the summariser.
+        return new classes.AIMessage({ ...fields, name: 'model', tool_calls: calls });
       }
       default:
         return new classes.ToolMessage({
