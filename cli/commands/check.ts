@@ -1,0 +1,47 @@
+import { DEFAULT_MAX_COST_USD } from '../../harness/recording/live-calls.ts';
+import { forecast } from '../../harness/run/play.ts';
+import { counted, duration } from '../../reports/text/figures.ts';
+import { oneLine } from '../../reports/text/plain.ts';
+import { EXIT } from '../run/conclude.ts';
+import { requireCallable, spendingOf } from '../run/spending-guard.ts';
+import { attempt, trialsOf } from '../run/trial-calls.ts';
+import { readEnvironment } from '../suite/environment.ts';
+import { loadSuite } from '../suite/load-suite.ts';
+import { print } from '../terminal/output.ts';
+import { describeCalls } from '../terminal/spending.ts';
+
+export async function check(file: string, { record = false }: { record?: boolean }): Promise<number> {
+  const { plan, criteria, notices, dir } = await loadSuite(file, { needsModels: record });
+  const env = readEnvironment(dir);
+  const foreseen = plan.models.length > 0 ? await forecast(plan, { mode: 'record', env }) : undefined;
+  const missing = foreseen && spendingOf(plan, foreseen, DEFAULT_MAX_COST_USD);
+  const parts = [
+    counted(plan.scenarios.length, 'scenario'),
+    counted(plan.models.length, 'model'),
+    counted(plan.strategies.length, 'strategy', 'strategies'),
+    counted(criteria.gates.length, 'gate'),
+  ];
+  print(`${file} is valid: ${parts.join(', ')}.`);
+  for (const notice of notices) print(`Note: ${oneLine(notice)}`);
+  if (!missing) print('With no model, it runs only with --dry-run.');
+  else if (missing.calls === 0 && missing.unforeseen.length === 0) print('Every call is recorded.');
+  else print(`Not yet recorded: ${describeCalls(missing)}.`);
+  if (!record) return EXIT.passed;
+
+  const trials = await trialsOf(plan, env);
+  requireCallable(
+    trials.map(({ model }) => model),
+    env,
+  );
+  print(`\nMaking ${counted(trials.length, 'small call')}; nothing is stored.`);
+  let exitCode: number = EXIT.passed;
+  for (const trial of trials) {
+    const outcome = await attempt(trial, env);
+    if (outcome.kind === 'reply') print(`ok      ${oneLine(trial.label)}: ${duration(outcome.latencyMs)}`);
+    else {
+      print(`FAILED  ${oneLine(trial.label)}: ${oneLine(outcome.failure.message)}`);
+      exitCode = EXIT.errors;
+    }
+  }
+  return exitCode;
+}

@@ -1,0 +1,44 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../../harness/errors/errors.ts';
+import { packageFile } from '../../harness/input/package-file.ts';
+import { readText } from '../../harness/input/read-text.ts';
+import { requireWritable } from '../run/writable.ts';
+import { jsonSchemas } from '../suite/json-schemas.ts';
+import { DEFAULT_SUITE } from '../suite/load-suite.ts';
+import { print } from '../terminal/output.ts';
+import { commandLine, suiteArgument } from '../terminal/shell.ts';
+
+const STARTER_FILES = ['scenarios/order-change.yaml', DEFAULT_SUITE];
+
+export function init(dir: string): void {
+  const suite = join(dir, DEFAULT_SUITE);
+  if (existsSync(suite)) {
+    throw new InputError(
+      `${suite} already exists, and nothing was changed. To start anew, name another folder.`,
+    );
+  }
+  requireWritable(dir, 'init');
+  // The suite comes last, so that an init that fails half-way can be run again.
+  const files = [
+    ...Object.entries(jsonSchemas()).map(([name, text]) => ({ name: join('.ctxbench', name), text })),
+    ...STARTER_FILES.map((name) => ({ name, text: readText(packageFile(`cli/starter/${name}`)) })),
+  ];
+  for (const { name, text } of files) {
+    const file = join(dir, name);
+    if (existsSync(file)) {
+      print(`Kept  ${file}, which was already there`);
+      continue;
+    }
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: 'wx' });
+    print(`Wrote ${file}`);
+  }
+  const run = ['run', ...suiteArgument(suite)];
+  print(`
+See what each strategy keeps and costs, with no key and no model:
+  ${commandLine([...run, '--dry-run'])}
+
+For real answers, set ANTHROPIC_API_KEY (or change the model) and record once. Later runs replay for free:
+  ${commandLine([...run, '--record'])}`);
+}

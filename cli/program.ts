@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { packageFile } from '../harness/input/package-file.ts';
+import { DEFAULT_MAX_COST_USD } from '../harness/recording/live-calls.ts';
+import { DEFAULT_OUT, runCommand } from './commands/run.ts';
+import { EXIT } from './run/conclude.ts';
+import { DEFAULT_SUITE } from './suite/load-suite.ts';
+import type { Shard } from './suite/select.ts';
+
+const EXIT_CODES = `
+Exit codes:
+  0  passed
+  1  a gate or the baseline failed
+  2  bad input or usage; nothing was called
+  3  the run had errors, such as a replay miss or a provider failure`;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** What is not a number becomes NaN, which `run` refuses with the flag's own message. */
+const toNumber = (text: string): number => (text.trim() === '' ? Number.NaN : Number(text));
+
+function toShard(text: string): Shard {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  return { index: Number(index), count: Number(count) };
+}
+
+/** Commands other than `run` load on demand, to keep them off its start-up path. */
+function defineCommands(program: Command, finish: (exitCode: number) => void): void {
+  program
+    .command('run')
+    .description('play a suite from its recordings and write the reports')
+    .argument('[suite]', 'the suite file', DEFAULT_SUITE)
+    .option('--record', 'call providers for what is not yet recorded')
+    .option('--refresh', 'with --record: record everything anew')
+    .option('--dry-run', 'estimate retention, tokens and cost with no model and no recordings')
+    .option('--out <dir>', 'where the reports go', DEFAULT_OUT)
+    .option('--baseline <file>', 'fail on a regression against this file')
+    .option('--update-baseline', 'write the baseline (default: baseline.json beside the suite)')
+    .option('--concurrency <n>', 'requests at once (default: 4, or 1 for a loopback server)', toNumber)
+    .option('--max-cost <usd>', `stop recording at this cost (default: ${DEFAULT_MAX_COST_USD})`, toNumber)
+    .option('--shard <i/n>', 'play one of N parts of the scenarios, counting from 1', toShard)
+    .option('--scenario <name>', 'play only this scenario; may be repeated', collect)
+    .option('--tag <tag>', 'play only scenarios with this tag; may be repeated', collect)
+    .option('--strategy <name>', 'play only this strategy and the control; may be repeated', collect)
+    .option('--model <name>', 'play only this model; may be repeated', collect)
+    .action(async (suite, flags) => finish(await runCommand(suite, flags)));
+
+  program
+    .command('init')
+    .description('write a small suite to start from')
+    .argument('[dir]', 'the folder to write it in', '.')
+    .action(async (dir) => (await import('./commands/init.ts')).init(dir));
+
+  program
+    .command('check')
+    .description('validate a suite and count the calls that are not yet recorded')
+    .argument('[suite]', 'the suite file', DEFAULT_SUITE)
+    .option('--record', 'also make one small call for each model and server feature; nothing is stored')
+    .action(async (suite, flags) => finish(await (await import('./commands/check.ts')).check(suite, flags)));
+
+  program
+    .command('list')
+    .description('show the built-in scenarios and strategies')
+    .action(async () => (await import('./commands/list.ts')).list());
+
+  program
+    .command('report')
+    .description("rebuild every report from a folder's results.json")
+    .argument('<dir>', 'the folder of an earlier run')
+    .option('--out <dir>', 'where the reports go (default: the same folder)')
+    .option('--baseline <file>', 'fail on a regression against this file')
+    .action(async (dir, flags) => finish((await import('./commands/rebuild.ts')).report(dir, flags)));
+
+  program
+    .command('merge')
+    .description("join the shards of one run and check the suite's gates")
+    .argument('<dirs...>', 'the folders of all the shards')
+    .option('--out <dir>', 'where the reports go', DEFAULT_OUT)
+    .option('--baseline <file>', 'fail on a regression against this file')
+    .action(async (dirs, flags) => finish((await import('./commands/rebuild.ts')).merge(dirs, flags)));
+
+  program
+    .command('fixtures')
+    .description('look after the recordings')
+    .command('prune')
+    .description('delete the recordings that the suites no longer use')
+    .argument('[suites...]', 'every suite that uses the fixture folder', [DEFAULT_SUITE])
+    .action(async (suites) => (await import('./commands/prune.ts')).pruneFixtures(suites));
+}
+
+/** Runs the command that the arguments name, and gives its exit code. */
+export async function runProgram(argv: readonly string[]): Promise<number> {
+  const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+  const program = new Command('ctxbench')
+    .description(description)
+    .version(version)
+    .addHelpText('afterAll', EXIT_CODES)
+    .exitOverride();
+  let exitCode: number = EXIT.passed;
+  defineCommands(program, (code) => {
+    exitCode = code;
+  });
+  try {
+    await program.parseAsync(argv);
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
+  }
+}

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { DEFAULT_MAX_COST_USD } from '../../harness/recording/live-calls.ts';
+import type { Mode, Results } from '../../harness/results/results.ts';
+import { modelsOf } from '../../harness/run/check-plan.ts';
+import type { Played, PlayOptions } from '../../harness/run/plan.ts';
+import { forecast, play } from '../../harness/run/play.ts';
+import { readBaseline } from '../../reports/baseline/baseline.ts';
+import { readEnvironment } from '../suite/environment.ts';
+import { loadSuite } from '../suite/load-suite.ts';
+import { describeModel, describeStrategy, type SelectedSuite, select } from '../suite/select.ts';
+import { requireReplaceable, writeBaseline } from './baseline-file.ts';
+import { type Conclusion, conclude, EXIT } from './conclude.ts';
+import { modeOf, type RunOptions, validateOptions } from './options.ts';
+import { requireCallable, type Spending, spendingOf } from './spending-guard.ts';
+import { requireWritable } from './writable.ts';
+
+export interface Run extends Conclusion {
+  readonly liveCalls: number;
+  readonly spentUsd: number;
+  /** After replay misses: what recording the missing calls would take. */
+  readonly missing?: Spending;
+  /** The file that `updateBaseline` wrote. */
+  readonly baselineWritten?: string;
+}
+
+function resultsOf(suite: SelectedSuite, mode: Mode, { conversations }: Played): Results {
+  const { plan, criteria, selection, notices } = suite;
+  return {
+    mode,
+    criteria,
+    selection,
+    models: modelsOf(plan).map(describeModel),
+    strategies: plan.strategies.map(describeStrategy),
+    scenarios: plan.scenarios.map(({ name, tags }) => ({ name, tags })),
+    conversations,
+    notices,
+  };
+}
+
+function hasMisses({ conversations }: Played): boolean {
+  return conversations.some(({ outcome }) => outcome.kind === 'error' && outcome.cause === 'replay-miss');
+}
+
+/**
+ * Does what `ctxbench run` does, but prints nothing and never exits.
+ * It rejects with an InputError, before any call, where the command would exit with 2.
+ */
+export async function run(options: RunOptions = {}): Promise<Run> {
+  validateOptions(options);
+  const { out, refresh, concurrency, signal, maxCostUsd = DEFAULT_MAX_COST_USD } = options;
+  const mode = modeOf(options);
+  const whole = await loadSuite(options.suite, { needsModels: mode !== 'dry-run' });
+  const suite = select(whole, options, options.shard);
+  const { plan } = suite;
+
+  const toWrite = options.updateBaseline ? (options.baseline ?? join(suite.dir, 'baseline.json')) : undefined;
+  const baseline = options.updateBaseline || options.shard ? undefined : options.baseline;
+  if (toWrite !== undefined) requireReplaceable(toWrite);
+  if (baseline !== undefined) readBaseline(baseline);
+  if (out !== undefined) requireWritable(out, '--out');
+
+  const env = options.env ?? readEnvironment(suite.dir);
+  const playOptions: PlayOptions = { mode, refresh, concurrency, maxCostUsd, env, signal };
+  const foresee = async (): Promise<Spending> =>
+    spendingOf(plan, await forecast(plan, { ...playOptions, mode: 'record' }), maxCostUsd);
+
+  if (mode === 'record') {
+    const spending = await foresee();
+    if (!signal?.aborted) options.onForecast?.(spending);
+    requireCallable(spending.models, env);
+  }
+
+  const played = await play(plan, { ...playOptions, onProgress: options.onProgress });
+  const conclusion = conclude(resultsOf(suite, mode, played), { baseline, out });
+  const baselineWritten = conclusion.exitCode === EXIT.errors ? undefined : toWrite;
+  if (baselineWritten !== undefined) writeBaseline(conclusion.results, baselineWritten);
+  const missing = hasMisses(played) ? await foresee() : undefined;
+  return {
+    ...conclusion,
+    liveCalls: played.liveCalls,
+    spentUsd: played.spentUsd,
+    // A forecast that was cut short would understate the cost.
+    missing: signal?.aborted ? undefined : missing,
+    baselineWritten,
+  };
+}

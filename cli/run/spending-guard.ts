@@ -1,0 +1,44 @@
+import { InputError } from '../../harness/errors/errors.ts';
+import { isLoopback, requireKey } from '../../harness/providers/endpoint.ts';
+import type { Model } from '../../harness/providers/model.ts';
+import type { Environment, Forecast, Plan } from '../../harness/run/plan.ts';
+
+/** What a recording is about to do. */
+export interface Spending extends Forecast {
+  readonly maxCostUsd: number;
+  /** How many imported transcripts would have their text sent and stored. */
+  readonly transcripts: number;
+  readonly fixtures: string;
+}
+
+/** Only a model's own address counts: a loopback address in the environment may be a proxy to a paid API. */
+export function isLocal(model: Model): boolean {
+  return isLoopback(model, {});
+}
+
+export function spendingOf(plan: Plan, forecast: Forecast, maxCostUsd: number): Spending {
+  const unforeseen = forecast.unforeseen.length > 0;
+  // An agent's calls go to the suite's models, and its answers to the judge.
+  const agentModels = unforeseen ? [...plan.models, ...(plan.judge ? [plan.judge] : [])] : [];
+  const sends = forecast.calls > 0 || unforeseen;
+  return {
+    ...forecast,
+    models: [...forecast.models, ...agentModels],
+    maxCostUsd,
+    transcripts: sends ? plan.scenarios.filter(({ tags }) => tags.includes('transcript')).length : 0,
+    fixtures: plan.fixtures,
+  };
+}
+
+/** Throws unless each model has its key, and a price for the cap to count with. */
+export function requireCallable(models: readonly Model[], env: Environment): void {
+  for (const model of models) {
+    if (model.price === undefined && !isLocal(model)) {
+      throw new InputError(
+        `No price is known for the model "${model.name}", so --max-cost could not limit what it spends. ` +
+          `Give it one in USD a million tokens, such as { id: ${model.id}, price: { input: 2, output: 10 } }.`,
+      );
+    }
+    requireKey(model, env);
+  }
+}

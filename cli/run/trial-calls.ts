@@ -1,0 +1,61 @@
+import type { Message } from '../../harness/messages/message.ts';
+import type { Model } from '../../harness/providers/model.ts';
+import type { Outcome } from '../../harness/providers/provider.ts';
+import { send } from '../../harness/providers/send.ts';
+import { WIRES } from '../../harness/providers/wires.ts';
+import type { Environment, Plan } from '../../harness/run/plan.ts';
+import { forecast } from '../../harness/run/play.ts';
+import type { FunctionStrategy, ServerContext } from '../../harness/strategy/strategy.ts';
+import { createCounter } from '../../harness/tokens/counter.ts';
+import { readOutput } from '../../strategies/output.ts';
+
+const QUESTION: Message = Object.freeze({ id: 'trial', role: 'user', content: 'Reply with the word OK.' });
+
+/** One small request that shows whether a model, or a server feature on it, works. */
+export interface Trial {
+  readonly label: string;
+  readonly model: Model;
+  readonly server?: ServerContext;
+}
+
+/** Only running a strategy shows what it asks of the server, since it may be a chain. */
+async function serverContextOf(strategy: FunctionStrategy, model: Model): Promise<ServerContext | undefined> {
+  const output = await strategy.run([QUESTION], {
+    options: strategy.options,
+    history: [QUESTION],
+    contextWindow: model.contextWindow,
+    lastInputTokens: undefined,
+    toolTokens: 0,
+    countTokens: createCounter(),
+    callModel: () => Promise.reject(new Error('A trial makes no other call.')),
+    report: () => {},
+    cache: new Map(),
+  });
+  return readOutput(output).server;
+}
+
+export async function trialsOf(plan: Plan, env: Environment): Promise<Trial[]> {
+  // With `refresh`, the forecast also names the summarisers whose calls are all recorded.
+  const called = await forecast(plan, { mode: 'record', refresh: true, env });
+  const models = [...plan.models, ...called.models, ...(plan.judge ? [plan.judge] : [])];
+  const distinct = new Map(models.map((model) => [JSON.stringify(model), model]));
+  const trials: Trial[] = [...distinct.values()].map((model) => ({
+    label: `${model.name} (${model.provider})`,
+    model,
+  }));
+  for (const strategy of plan.strategies) {
+    if (strategy.kind !== 'function') continue;
+    for (const model of plan.models.filter(({ provider }) => provider === strategy.provider)) {
+      const server = await serverContextOf(strategy, model);
+      trials.push({ label: `${strategy.name} on ${model.name}`, model, server });
+    }
+  }
+  return trials;
+}
+
+/** The model's own settings go out unchanged, since a refused setting is what a trial should find. */
+export function attempt({ model, server }: Trial, env: Environment): Promise<Outcome> {
+  const wire = WIRES[model.provider];
+  const request = { settings: wire.settings(model, { tools: [], server }), items: [wire.item(QUESTION)] };
+  return send({ model, body: wire.body(request, model), env });
+}

@@ -1,0 +1,165 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../../harness/errors/errors.ts';
+import { type Document, documentOf, type Path, readDocument } from '../../harness/input/document.ts';
+import type { Model } from '../../harness/providers/model.ts';
+import { toSeconds } from '../../harness/providers/model-spec.ts';
+import { resolveModel } from '../../harness/providers/resolve-model.ts';
+import type { Criteria } from '../../harness/results/results.ts';
+import { checkPlan, modelsOf } from '../../harness/run/check-plan.ts';
+import type { Plan } from '../../harness/run/plan.ts';
+import type { LoadedScenarios, Scenario } from '../../harness/scenario/scenario.ts';
+import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
+import { loadScenarioEntry } from '../../scenarios/load.ts';
+import { control, resolveStrategyEntry } from '../../strategies/resolve.ts';
+import { atPlace } from './at-place.ts';
+import { namesOf, unknownName } from './names.ts';
+import { readProductionSetup } from './production-setup.ts';
+import { gateLimitsSchema, type SuiteSettings, suiteSchema } from './schema.ts';
+import type { SuiteInput } from './suite-input.ts';
+
+export const DEFAULT_SUITE = 'ctxbench.yaml';
+
+/** A file, or an object whose paths are relative to the working folder. */
+export type SuiteSource = string | SuiteInput;
+
+export interface Suite {
+  /** The folder that the suite's paths are relative to. */
+  readonly dir: string;
+  readonly plan: Plan;
+  readonly criteria: Criteria;
+  readonly notices: readonly string[];
+}
+
+interface Opened {
+  readonly document: Document;
+  readonly settings: SuiteSettings;
+  readonly dir: string;
+}
+
+/** Refuses the second of two items with one name. */
+function nameGuard(document: Document, kind: string, fix: string): (name: string, path: Path) => void {
+  const seen = new Set<string>();
+  return (name, path) => {
+    if (seen.has(name.normalize())) throw document.error(path, `a second ${kind} is named "${name}". ${fix}`);
+    seen.add(name.normalize());
+  };
+}
+
+function loadModels({ document, settings }: Opened): Model[] {
+  const claim = nameGuard(document, 'model', 'Give one of them its own "name".');
+  return settings.models.map((spec, at) => {
+    const model = resolveModel(spec);
+    claim(model.name, ['models', at]);
+    return model;
+  });
+}
+
+/** The plan with no scenarios or strategies yet. */
+function startPlan(opened: Opened): Plan {
+  const { judge, repeats, replyTokens, turnGap, fixtures } = opened.settings;
+  const models = loadModels(opened);
+  return {
+    scenarios: [],
+    strategies: [],
+    models,
+    namedModels: models,
+    judge:
+      judge === undefined ? undefined : (models.find(({ name }) => name === judge) ?? resolveModel(judge)),
+    repeats,
+    replyTokens,
+    turnGapSeconds: toSeconds(turnGap),
+    fixtures: resolve(opened.dir, fixtures),
+  };
+}
+
+async function loadStrategies({ document, settings, dir }: Opened, started: Plan): Promise<Strategy[]> {
+  const claim = nameGuard(document, 'strategy', 'Give one of them its own "name".');
+  const strategies: Strategy[] = [control];
+  for (const at of settings.strategies.keys()) {
+    const path = ['strategies', at];
+    const resolved = await resolveStrategyEntry(document, path, resolve(dir));
+    atPlace(document, path, () => checkPlan({ ...started, strategies: resolved }, true));
+    for (const strategy of resolved) {
+      if (strategy.name === CONTROL && strategy.use !== CONTROL) {
+        throw document.error(path, `"${CONTROL}" is the control's name. Give this strategy another "name".`);
+      }
+      claim(strategy.name, path);
+      if (strategy.name !== CONTROL) strategies.push(strategy);
+    }
+  }
+  return strategies;
+}
+
+async function loadScenarios(
+  { document, settings, dir }: Opened,
+  started: Plan,
+  dryRun: boolean,
+): Promise<LoadedScenarios> {
+  const claim = nameGuard(document, 'scenario', 'Rename one of them, or list it only once.');
+  const withSetup = readProductionSetup(document, settings, dir);
+  const scenarios: Scenario[] = [];
+  const notices: string[] = [];
+  for (const at of settings.scenarios.keys()) {
+    const path = ['scenarios', at];
+    const loaded = await loadScenarioEntry(document, path, resolve(dir));
+    if (loaded.scenarios.length === 0) {
+      throw document.error(path, ['this gives no scenario. Fix or remove it.', ...loaded.notices].join('\n'));
+    }
+    atPlace(document, path, () => checkPlan({ ...started, scenarios: loaded.scenarios }, dryRun));
+    for (const scenario of loaded.scenarios) {
+      claim(scenario.name, path);
+      scenarios.push(withSetup(scenario));
+    }
+    for (const notice of loaded.notices) notices.push(notice);
+  }
+  return { scenarios, notices };
+}
+
+function validateGates({ document, settings }: Opened, strategies: string[], models: string[]): void {
+  const limits = gateLimitsSchema.keyof().options;
+  for (const [at, gate] of settings.gates.entries()) {
+    if (!strategies.includes(gate.strategy)) {
+      throw document.error(['gates', at, 'strategy'], unknownName('strategy', gate.strategy, strategies));
+    }
+    if (gate.model !== undefined && !models.includes(gate.model)) {
+      throw document.error(['gates', at, 'model'], unknownName('model', gate.model, models));
+    }
+    if (limits.every((limit) => gate[limit] === undefined)) {
+      throw document.error(['gates', at], `this gate sets no limit. Add one of: ${limits.join(', ')}.`);
+    }
+  }
+}
+
+function open(source: SuiteSource): Opened {
+  if (source === DEFAULT_SUITE && !existsSync(source)) {
+    throw new InputError(
+      `${source}: no such file here. Name a suite file, or write one with "ctxbench init".`,
+    );
+  }
+  const isFile = typeof source === 'string';
+  const document = isFile ? readDocument(source) : documentOf(source, 'suite');
+  return { document, settings: document.parse(suiteSchema), dir: isFile ? dirname(source) : '.' };
+}
+
+/** Reads and validates a suite and all that it names. It calls no model. */
+export async function loadSuite(
+  source: SuiteSource = DEFAULT_SUITE,
+  { needsModels }: { needsModels: boolean },
+): Promise<Suite> {
+  const opened = open(source);
+  const started = startPlan(opened);
+  const hasModels = started.models.length > 0;
+  const strategies = await loadStrategies(opened, started);
+  validateGates(opened, namesOf(strategies), namesOf(modelsOf(started)));
+  const { scenarios, notices } = await loadScenarios(opened, started, !(needsModels && hasModels));
+  if (needsModels && !hasModels) {
+    throw opened.document.error(
+      ['models'],
+      'no model is listed. Add one, such as "models: [claude-haiku-5-5]", or use --dry-run, which needs none.',
+    );
+  }
+  const { margin, tolerance, gates } = opened.settings;
+  const plan = { ...started, scenarios, strategies };
+  return { dir: opened.dir, plan, criteria: { margin, tolerance, gates }, notices };
+}

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../../harness/errors/errors.ts';
+import { type Document, readDocument } from '../../harness/input/document.ts';
+import { readText } from '../../harness/input/read-text.ts';
+import type { JsonObject, ProviderName, ToolDefinition } from '../../harness/messages/message.ts';
+import { INBOUND } from '../../harness/providers/inbound.ts';
+import type { Scenario, ScenarioTool } from '../../harness/scenario/scenario.ts';
+import { atPlace } from './at-place.ts';
+import type { SuiteSettings } from './schema.ts';
+
+const toolsSchema = z.array(z.record(z.string(), z.unknown())).min(1);
+
+function providerOf(tool: JsonObject): ProviderName {
+  if ('function' in tool) return 'openai-chat';
+  if ('functionDeclarations' in tool) return 'gemini';
+  return 'parameters' in tool || tool.type === 'function' ? 'openai' : 'anthropic';
+}
+
+/** A list of definitions, or a request body that holds one under `tools`. */
+function readTools(file: string): ScenarioTool[] {
+  const document = readDocument(file);
+  const base = Array.isArray(document.value) ? [] : ['tools'];
+  const names = new Set<string>();
+  return (document.parse(toolsSchema, base) as JsonObject[]).flatMap((tool, at) => {
+    const provider = providerOf(tool);
+    const typed = provider === 'openai' ? { type: 'function', ...tool } : tool;
+    const definitions: readonly ToolDefinition[] = INBOUND[provider].tools({ tools: [typed] });
+    if (definitions.length === 0 || !definitions.every(({ name }) => name)) {
+      throw document.error(
+        [...base, at],
+        'this is not a function tool. Write it as OpenAI or Anthropic takes one, with a "name", or remove it.',
+      );
+    }
+    return definitions.map((definition) => {
+      if (names.has(definition.name)) {
+        throw document.error([...base, at], `a second tool is named "${definition.name}". Remove one.`);
+      }
+      names.add(definition.name);
+      return { ...definition, results: [] };
+    });
+  });
+}
+
+function readPrompt(file: string): string {
+  // Editors differ on the last line break, and a changed prompt misses every recording.
+  const prompt = readText(file).trim();
+  if (prompt === '') throw new InputError('the file is empty. Write the prompt in it, or remove this key.');
+  return prompt;
+}
+
+/** Gives a function that adds `systemFile` and `toolsFile` to a scenario that has no prompt or no tools. */
+export function readProductionSetup(
+  document: Document,
+  settings: SuiteSettings,
+  dir: string,
+): (scenario: Scenario) => Scenario {
+  function readAt<Value>(key: 'systemFile' | 'toolsFile', read: (file: string) => Value): Value | undefined {
+    const file = settings[key];
+    return file === undefined ? undefined : atPlace(document, [key], () => read(resolve(dir, file)));
+  }
+  const system = readAt('systemFile', readPrompt);
+  const tools = readAt('toolsFile', readTools) ?? [];
+  return (scenario) => ({
+    ...scenario,
+    system: scenario.system ?? system,
+    tools: scenario.tools.length > 0 ? scenario.tools : tools,
+  });
+}

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { durationSchema, modelSpecSchema } from '../../harness/providers/model-spec.ts';
+
+const share = z.number('write a share from 0 to 1, such as 0.9 for 90%.').min(0).max(1);
+const path = z.string().min(1);
+
+/** A key whose items are all commented out holds null. */
+function optionalList<Item extends z.ZodType>(
+  item: Item,
+): z.ZodPipe<z.ZodOptional<z.ZodNullable<z.ZodArray<Item>>>, z.ZodTransform<z.output<Item>[]>> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+export const gateLimitsSchema = z.strictObject({
+  minRecall: share.optional(),
+  minRetention: share.optional(),
+  minTokensSavedPct: z.number().max(100).optional(),
+  maxCostUsd: z.number().nonnegative().optional(),
+  maxLatencyP95Ms: z.number().nonnegative().optional(),
+  maxFindings: z.int().nonnegative().optional(),
+});
+
+const gateSchema = z.strictObject({
+  strategy: z.string().min(1),
+  model: z.string().min(1).optional().describe('Default: every model.'),
+  ...gateLimitsSchema.shape,
+});
+
+/** Scenario and strategy entries are checked by their own loaders, which know each kind's keys. */
+export const suiteSchema = z.strictObject({
+  $schema: z.string().optional(),
+  models: optionalList(modelSpecSchema).describe('May be left out for --dry-run.'),
+  scenarios: z.array(z.unknown()).min(1, 'is empty. List a scenario, such as favourite-colour.'),
+  strategies: optionalList(z.unknown()),
+  gates: optionalList(gateSchema).describe('Limits that make the run exit with 1 when missed.'),
+  judge: modelSpecSchema.optional().describe('The model that scores `judge` expectations.'),
+  fixtures: path.default('fixtures').describe('The folder that holds the recordings.'),
+  systemFile: path.optional().describe('The system prompt for scenarios that have none.'),
+  toolsFile: path.optional().describe('Tool definitions for scenarios that have none.'),
+  repeats: z.int().min(1).max(1000).default(1).describe('How often each conversation is played.'),
+  margin: share.default(0.05).describe('The loss of recall that a recommended strategy may show.'),
+  tolerance: share.default(0.02).describe('The rise in tokens or cost that a baseline allows.'),
+  replyTokens: z.int().min(1).max(100_000).default(150).describe('The size of a reply in a dry run.'),
+  turnGap: durationSchema.default(30).describe('The time between turns, for the prompt cache.'),
+});
+
+export type SuiteSettings = z.output<typeof suiteSchema>;

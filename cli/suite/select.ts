@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import { InputError } from '../../harness/errors/errors.ts';
+import type { Model } from '../../harness/providers/model.ts';
+import type { Criteria, ModelInfo, Selection } from '../../harness/results/results.ts';
+import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
+import type { Suite } from './load-suite.ts';
+import { namesOf, unknownName } from './names.ts';
+
+/** Within one list any value may match; every list that is given must. */
+export interface Filters {
+  readonly scenarios?: readonly string[];
+  readonly tags?: readonly string[];
+  /** The control runs whether it is named or not. */
+  readonly strategies?: readonly string[];
+  readonly models?: readonly string[];
+}
+
+export interface Shard {
+  /** From 1. */
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface SelectedSuite extends Suite {
+  readonly selection: Selection;
+}
+
+export const FILTER_FLAGS = {
+  scenarios: '--scenario',
+  tags: '--tag',
+  strategies: '--strategy',
+  models: '--model',
+} as const satisfies Record<keyof Filters, string>;
+
+export function hasFilters(filters: Filters): boolean {
+  return Object.keys(FILTER_FLAGS).some((key) => filters[key as keyof Filters] !== undefined);
+}
+
+export function describeModel({ name, id, provider, contextWindow, price, cache }: Model): ModelInfo {
+  return { name, id, provider, contextWindow, price, cache };
+}
+
+export function describeStrategy({
+  name,
+  use,
+  options,
+}: Strategy): Pick<Strategy, 'name' | 'use' | 'options'> {
+  return { name, use, options };
+}
+
+function matching<Item>(
+  items: readonly Item[],
+  flag: string,
+  wanted: readonly string[] | undefined,
+  labelsOf: (item: Item) => readonly string[],
+): readonly Item[] {
+  if (wanted === undefined) return items;
+  if (wanted.length === 0) throw new InputError(`${flag}: the list is empty. Name one, or leave it out.`);
+  const known = new Set(items.flatMap(labelsOf));
+  for (const name of wanted) {
+    if (!known.has(name)) throw new InputError(`${flag}: ${unknownName(flag.slice(2), name, [...known])}`);
+  }
+  return items.filter((item) => labelsOf(item).some((label) => wanted.includes(label)));
+}
+
+function filter(suite: Suite, filters: Filters): Suite {
+  const { plan, criteria } = suite;
+  const byName = ({ name }: { name: string }): string[] => [name];
+  const tagged = new Set(matching(plan.scenarios, FILTER_FLAGS.tags, filters.tags, ({ tags }) => tags));
+  const scenarios = matching(plan.scenarios, FILTER_FLAGS.scenarios, filters.scenarios, byName).filter(
+    (scenario) => tagged.has(scenario),
+  );
+  if (scenarios.length === 0) {
+    throw new InputError('No scenario matches both --scenario and --tag. Leave one of them out.');
+  }
+  const named = matching(plan.strategies, FILTER_FLAGS.strategies, filters.strategies, byName);
+  const strategies = plan.strategies.filter((each) => each.name === CONTROL || named.includes(each));
+  const models = matching(plan.models, FILTER_FLAGS.models, filters.models, byName);
+  const gates = criteria.gates.filter(
+    ({ strategy, model }) =>
+      namesOf(strategies).includes(strategy) && (model === undefined || namesOf(models).includes(model)),
+  );
+  return { ...suite, plan: { ...plan, scenarios, strategies, models }, criteria: { ...criteria, gates } };
+}
+
+/** Covers all that shapes the results, and no path or address, since those differ between machines. */
+function digestOf(plan: Suite['plan'], criteria: Criteria): string {
+  const settingsOf = (model: Model): unknown => [describeModel(model), model.params, model.maxOutputTokens];
+  const digest = createHash('sha256').update(
+    JSON.stringify([
+      criteria,
+      plan.models.map(settingsOf),
+      plan.judge && settingsOf(plan.judge),
+      plan.strategies.map(describeStrategy),
+      [plan.repeats, plan.replyTokens, plan.turnGapSeconds],
+    ]),
+  );
+  for (const scenario of plan.scenarios) digest.update(JSON.stringify(scenario));
+  return digest.digest('hex').slice(0, 16);
+}
+
+/** Applies the filters, then deals the scenarios out to the shards in turn. */
+export function select(whole: Suite, filters: Filters, shard: Shard | undefined): SelectedSuite {
+  const suite = filter(whole, filters);
+  const { plan, criteria } = suite;
+  const filtered = (['scenarios', 'strategies', 'models'] as const).some(
+    (part) => plan[part].length < whole.plan[part].length,
+  );
+  if (!shard) return { ...suite, selection: { filtered } };
+  const { index, count } = shard;
+  return {
+    ...suite,
+    plan: { ...plan, scenarios: plan.scenarios.filter((_, at) => at % count === index - 1) },
+    selection: {
+      filtered,
+      shard: { index, count, suiteDigest: digestOf(plan, criteria), scenarios: namesOf(plan.scenarios) },
+    },
+  };
+}

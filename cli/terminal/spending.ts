@@ -1,0 +1,34 @@
+import { shownPath } from '../../harness/input/read-text.ts';
+import { counted, dollars } from '../../reports/text/figures.ts';
+import { isLocal, type Spending } from '../run/spending-guard.ts';
+
+function costOf({ costUsd, models }: Spending): string {
+  if (costUsd !== undefined) return `an estimated ${dollars(costUsd)}`;
+  return models.every(isLocal)
+    ? 'on this machine, with no price set'
+    : 'at an unknown cost, for want of a price';
+}
+
+/** Such as "about 40 calls, an estimated $0.12". */
+export function describeCalls(spending: Spending): string {
+  const { calls, unforeseen } = spending;
+  const foreseen = `about ${counted(calls, 'call')}, ${costOf(spending)}`;
+  if (unforeseen.length === 0) return foreseen;
+  const agents = `the new calls of ${unforeseen.join(', ')}, which cannot be foreseen`;
+  return calls === 0 ? agents : `${foreseen}, plus ${agents}`;
+}
+
+export function describeRecording(spending: Spending): string {
+  const { calls, costUsd = 0, maxCostUsd, transcripts, fixtures, unforeseen } = spending;
+  if (calls === 0 && unforeseen.length === 0) return 'Every call is already recorded.';
+  const lines = [`Recording ${describeCalls(spending)}. The cap is ${dollars(maxCostUsd)} (--max-cost).`];
+  if (costUsd > maxCostUsd) {
+    lines.push('The estimate is above the cap: the run will stop there and keep what it has recorded.');
+  }
+  if (transcripts > 0) {
+    lines.push(
+      `The text of ${counted(transcripts, 'transcript')} will be sent to the models and stored in ${shownPath(fixtures)}.`,
+    );
+  }
+  return lines.join('\n');
+}
