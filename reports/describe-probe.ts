@@ -25,7 +25,7 @@ function evidenceOf({ entries }: Conversation, probe: ProbeResult): string | und
       return `It is unknown whether the evidence${origin} reached the model${when && `; it left the request${when}`}.`;
     case 'lost': {
       const fact = sources.length === 1 && sources[0]?.message.content;
-      return `The evidence${origin} was lost${when}${fact ? `: ${quoted(fact)}` : ''}.`;
+      return `The evidence${origin} was lost${when}${fact ? ` (${quoted(fact)})` : ''}.`;
     }
   }
 }
@@ -36,7 +36,7 @@ export function describeProbe(conversation: Conversation, probe: ProbeResult): s
   const answer = probe.answer === undefined ? '' : `, got ${quoted(probe.answer)}`;
   return [
     `${quoted(conversation.scenario)} turn ${probe.turn}${repeat}: ${quoted(probe.question)}`,
-    `expected ${quoted(probe.expected)}${answer}.`,
+    `(expected ${quoted(probe.expected)}${answer}).`,
     evidenceOf(conversation, probe),
     probe.cause && `Cause: ${CAUSES[probe.cause]}.`,
   ]

@@ -26,7 +26,7 @@ export interface Row {
   /** The findings of an `invalid` kind. */
   readonly invalidRequests: number;
   /** The findings of a `hollow` kind. */
-  readonly hollowSummaries?: number;
+  readonly hollowSummaries: number;
   /** Why it can be neither recommended nor on the frontier, in a few words. */
   readonly unranked?: string;
   /** It changed a request in at least one conversation. */

@@ -43,6 +43,9 @@ function aboutControl({ control, controlOverflowed, rows, quality }: Field): str
       `${control.strategy} overflowed the context window, so it cannot be shipped and matching it is a low bar.`,
     );
   }
+  if (!controlOverflowed && control.invalidRequests > 0) {
+    sentences.push(`${control.strategy} itself made invalid requests, so matching it may be a low bar.`);
+  }
   if (own < USELESS_CONTROL) {
     sentences.push(
       `With ${quality} at ${percent(own)} for ${control.strategy}, the comparison with it says nothing.`,
@@ -87,7 +90,9 @@ function inseparable({ rows, comparisons, quality }: Field, chosen: string | und
     .filter(({ first, second, separated }) => !separated && (first === subject || second === subject))
     .map(({ first, second }) => (first === subject ? second : first))
     .filter((name) => names.has(name));
-  return rivals.length ? [`On ${quality}, the data cannot separate ${subject} from ${listed(rivals)}.`] : [];
+  return rivals.length
+    ? [`On ${quality}, at 95% confidence, the data cannot separate ${subject} from ${listed(rivals)}.`]
+    : [];
 }
 
 function leftOut({ rows, control }: Field): string[] {

@@ -10,24 +10,24 @@ const SIGNED_NUMBER = /^[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** What a spreadsheet would run. The library's own switch would also spoil an answer of -5. */
 const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 
-function cell(value: Value): string {
-  if (typeof value !== 'string') return value === undefined ? '' : String(value);
+function cell(value: Value): string | undefined {
+  if (typeof value !== 'string') return value?.toString();
   return FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value;
 }
 
 /** At most `digits` decimals, and never an exponent. */
 export function decimal(value: number | undefined, digits: number): string | undefined {
   if (value === undefined) return undefined;
-  const text = value
-    .toFixed(digits)
-    .replace(/(\.\d*?)0+$/, '$1')
-    .replace(/\.$/, '');
-  return text === '-0' ? '0' : text;
+  const scale = 10 ** digits;
+  const rounded = Math.round(value * scale) / scale;
+  return rounded !== 0 && Math.abs(rounded) < 1e-6
+    ? rounded.toFixed(digits).replace(/0+$/, '')
+    : String(rounded);
 }
 
 export function* csv<Item>(columns: Columns<Item>, items: Iterable<Item>): Generator<string> {
   const readers = Object.values(columns);
-  let rows = [Object.keys(columns)];
+  let rows: (string | undefined)[][] = [Object.keys(columns)];
   for (const item of items) {
     rows.push(readers.map((read) => cell(read(item))));
     if (rows.length < ROWS_A_CHUNK) continue;

@@ -1,5 +1,5 @@
 import { textOf } from '../../harness/messages/message.ts';
-import type { Call, Conversation, Entry, ProbeResult, TurnResult } from '../../harness/results/results.ts';
+import type { Call, Conversation, Entry, ProbeResult } from '../../harness/results/results.ts';
 import { groupBy } from '../analysis/grouping.ts';
 import { Usage, usageOf } from '../analysis/usage.ts';
 import { counted, dollars, duration, whole } from '../text/figures.ts';
@@ -7,6 +7,8 @@ import { quoted } from '../text/plain.ts';
 import { blocks, inline, list, quote } from './syntax.ts';
 
 const TEXT_LIMIT = 4000;
+/** What stands in for a summary in a dry run. */
+const PLACEHOLDER = /(?: ?\.{3}){8,}/;
 
 function tokens(usage: Usage): string {
   const overhead = usage.overhead ? `, ${whole(usage.overhead)} for the strategy's calls` : '';
@@ -22,7 +24,8 @@ function placeOf({ turn, aside }: { readonly turn: number; readonly aside?: true
 function summaryOf({ message, origin, covers }: Entry): string | undefined {
   const compaction = message.native?.compaction;
   if (compaction && origin === 'model') return compaction.summary ?? '(encrypted by the provider)';
-  return origin === 'strategy' && (covers || message.meta?.summary) ? message.content : undefined;
+  if (origin !== 'strategy' || !(covers || message.meta?.summary)) return undefined;
+  return message.content.replace(PLACEHOLDER, ' (a placeholder, as no model was asked)');
 }
 
 function requestLines(call: Call, describeEntry: (entry: number) => string): string[] {
@@ -100,7 +103,7 @@ export function* turnBlocks({ entries, calls, turns, probes }: Conversation): Ge
 
   const running = new Usage();
   for (const [place, turn] of turns.entries()) {
-    const own = calls.slice(turn.firstCall, (turns[place + 1] as TurnResult | undefined)?.firstCall);
+    const own = calls.slice(turn.firstCall, turns[place + 1]?.firstCall);
     for (const call of own) running.add(call);
     if (turn.hidden) continue;
     const written = summaries.get(placeOf(turn)) ?? [];

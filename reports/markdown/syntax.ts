@@ -5,7 +5,11 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
 /** An underscore inside a word starts no emphasis, so it can stay readable. */
 const MARKUP = /[\\`*[\]|~$]|(?<![a-z0-9])_|_(?![a-z0-9])/gi;
 
+/** Most lines hold none of these, and one test is much quicker than five replacements. */
+const SUSPECT = /[\\`*[\]|~$_&<>@]|^[\d#=+-]/;
+
 function escaped(line: string): string {
+  if (!SUSPECT.test(line)) return line;
   return (
     line
       .replace(MARKUP, '\\$&')

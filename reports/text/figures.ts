@@ -2,7 +2,8 @@ import type { Interval } from '../analysis/analysis.ts';
 
 /** A whole number with thousands separators. Intl would cost more start-up time than all of a small report. */
 export function whole(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+  const digits = String(Math.round(value));
+  return digits.length <= 3 ? digits : digits.replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

@@ -35,8 +35,8 @@ test('a lost fact is named with its turn and cause, even with new recordings', (
   expect(compare(one(), one({ recordings: 'b', probes: [lost()] }))).toEqual({
     passed: false,
     text:
-      'No longer retained: "colour" turn 5: "Which colour?" expected "green", got "Blue.". ' +
-      'The evidence from turn 1 was lost at turn 4: "I like green best.". Cause: strategy.',
+      'No longer retained: "colour" turn 5: "Which colour?" (expected "green", got "Blue."). ' +
+      'The evidence from turn 1 was lost at turn 4 ("I like green best."). Cause: strategy.',
   });
 });
 
@@ -170,4 +170,10 @@ test.each([
 
 test('a missing file says how to make one', () => {
   expect(() => checkBaseline(one(), join(scratch(), 'none.json'))).toThrow(/no such file.*--update-baseline/);
+});
+
+test('an answer that went missing fails even with new recordings', () => {
+  expect(compare(one(), one({ recordings: undefined, probes: [unasked('verbatim')] }))).toEqual(
+    failed('No longer recalled'),
+  );
 });
