@@ -38,10 +38,10 @@ class Journal {
 /** The recordings of one scenario. */
 export class FixtureFile {
   readonly path: string;
+  readonly usedCounts = new Set<string>();
   readonly #scenario: string;
   readonly #recordings = new Map<string, Recording>();
   readonly #counts: Map<string, number>;
-  readonly #usedCounts = new Set<string>();
   readonly #journal: Journal;
   /** A refresh gathers its calls here, where no replay looks. */
   readonly #staged: Journal | undefined;
@@ -62,7 +62,7 @@ export class FixtureFile {
 
   readonly counts: KnownCounts = {
     get: (digest) => {
-      this.#usedCounts.add(digest);
+      this.usedCounts.add(digest);
       return this.#counts.get(digest);
     },
     set: (digest, count) => {
@@ -107,11 +107,11 @@ export class FixtureFile {
   }
 
   /** Drops every recording but `used`, and returns how many went. */
-  prune(used: ReadonlySet<string>): number {
+  prune(used: ReadonlySet<string>, usedCounts: ReadonlySet<string>): number {
     const unused = [...this.#recordings.keys()].filter((key) => !used.has(key));
     if (unused.length === 0) return 0;
     for (const key of unused) this.#recordings.delete(key);
-    for (const digest of this.#counts.keys()) if (!this.#usedCounts.has(digest)) this.#counts.delete(digest);
+    for (const digest of this.#counts.keys()) if (!usedCounts.has(digest)) this.#counts.delete(digest);
     this.#changed = true;
     this.save();
     return unused.length;

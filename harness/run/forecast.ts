@@ -1,0 +1,28 @@
+import { costOf } from '../cost/cost.ts';
+import type { Model } from '../providers/model.ts';
+import { Recorder, type WantedCall } from '../recording/recorder.ts';
+import { checkPlan } from './check-plan.ts';
+import type { Forecast, Plan, PlayOptions } from './plan.ts';
+import { playCells } from './play-cells.ts';
+import { refreshedModels } from './refresh.ts';
+
+/** Plays the plan with placeholders for what is not recorded, and adds those calls up with no cache. */
+export async function forecast(plan: Plan, options: PlayOptions): Promise<Forecast> {
+  checkPlan(plan, false);
+  const keys = new Set<string>();
+  const models = new Map<string, Model>();
+  let costUsd: number | undefined = 0;
+  function note({ model, sample, estimate }: WantedCall): void {
+    if (keys.has(sample.key)) return;
+    keys.add(sample.key);
+    models.set(model.name, model);
+    costUsd = model.price && costUsd !== undefined ? costUsd + costOf(model.price, estimate) : undefined;
+  }
+
+  const strategies = plan.strategies.filter(({ kind }) => kind === 'function');
+  const refreshes = refreshedModels(plan, options);
+  const recorder = new Recorder({ folder: plan.fixtures, onMiss: { kind: 'note', note }, refreshes });
+  await playCells({ ...plan, strategies }, options, { recorder, width: 1 });
+  const unforeseen = plan.strategies.filter(({ kind }) => kind === 'agent').map(({ name }) => name);
+  return { calls: keys.size, costUsd, models: [...models.values()], unforeseen };
+}

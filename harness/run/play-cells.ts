@@ -1,0 +1,97 @@
+import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { CellSetup } from '../conversation/cell.ts';
+import { isLoopback } from '../providers/endpoint.ts';
+import type { FixtureFile } from '../recording/fixture-file.ts';
+import type { Recorder } from '../recording/recorder.ts';
+import type { Conversation } from '../results/results.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { countToolTokens, createCounter } from '../tokens/counter.ts';
+import { modelsOf } from './check-plan.ts';
+import { createModelFor } from './model-for.ts';
+import type { Plan, PlayOptions, Progress } from './plan.ts';
+import { playCell } from './play-cell.ts';
+
+/** A replay never waits for anything, so it has to make way for signals and the progress bar. */
+const YIELD_EVERY_MS = 50;
+
+export interface Stage {
+  /** Missing in a dry run. */
+  readonly recorder: Recorder | undefined;
+  /** How many conversations are under way at once. */
+  readonly width: number;
+  readonly onScenarioEnd?: (file: FixtureFile) => void;
+  readonly onProgress?: (progress: Pick<Progress, 'turnsDone' | 'turns' | 'finished'>) => void;
+}
+
+type Shared = Pick<CellSetup, 'countTokens' | 'toolTokens' | 'ask'> & {
+  readonly file: FixtureFile | undefined;
+};
+
+function openScenario(scenario: Scenario, recorder: Recorder | undefined): Shared {
+  const file = recorder?.open(scenario.name);
+  const countTokens = createCounter(file?.counts);
+  const ask: Shared['ask'] = recorder && file && ((call) => recorder.call(file, call));
+  return { file, countTokens, ask, toolTokens: countToolTokens(scenario.tools, countTokens) };
+}
+
+/** Plays every cell of the plan, and gives the conversations in the plan's order. */
+export async function playCells(plan: Plan, options: PlayOptions, stage: Stage): Promise<Conversation[]> {
+  const cells = modelsOf(plan).flatMap((model) => {
+    const selfHosted = model.baseUrl !== undefined || isLoopback(model, options.env);
+    return plan.strategies.flatMap((strategy) =>
+      Array.from({ length: plan.repeats }, (_, at) => ({ model, selfHosted, strategy, repeat: at + 1 })),
+    );
+  });
+  const turns = cells.length * plan.scenarios.reduce((sum, scenario) => sum + scenario.turns.length, 0);
+  const modelFor = createModelFor(plan.namedModels);
+  const limit = pLimit(stage.width);
+  const failed = new AbortController();
+  let turnsDone = 0;
+  let yieldAt = performance.now() + YIELD_EVERY_MS;
+
+  function beforeTurn(): Promise<void> | undefined {
+    failed.signal.throwIfAborted();
+    options.signal?.throwIfAborted();
+    if (performance.now() < yieldAt) return undefined;
+    yieldAt = performance.now() + YIELD_EVERY_MS;
+    stage.onProgress?.({ turnsDone, turns });
+    return setImmediate();
+  }
+
+  function playScenario(scenario: Scenario): Promise<Conversation>[] {
+    let shared: Shared | undefined;
+    let left = cells.length;
+    const playOne = async (cell: (typeof cells)[number]): Promise<Conversation> => {
+      failed.signal.throwIfAborted();
+      shared ??= openScenario(scenario, stage.recorder);
+      let begun = 0;
+      const counted = (): ReturnType<typeof beforeTurn> => {
+        if (begun++ > 0) turnsDone++;
+        return beforeTurn();
+      };
+      const finished = await playCell(
+        { ...shared, ...cell, scenario, plan, modelFor, beforeTurn: counted },
+        options,
+      );
+      turnsDone += scenario.turns.length - Math.max(0, begun - 1);
+      stage.onProgress?.({ turnsDone, turns, finished });
+      if (--left === 0) {
+        if (shared.file) stage.onScenarioEnd?.(shared.file);
+        shared = undefined;
+      }
+      return finished;
+    };
+    return cells.map((cell) => limit(() => playOne(cell).catch(stopAll)));
+  }
+
+  function stopAll(error: unknown): never {
+    failed.abort(error);
+    throw error;
+  }
+
+  // Calls under way are paid for, so they are awaited and saved even when the run has failed.
+  const settled = await Promise.allSettled(plan.scenarios.flatMap(playScenario));
+  failed.signal.throwIfAborted();
+  return settled.flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));
+}

@@ -1,0 +1,65 @@
+import { isLoopback } from '../providers/endpoint.ts';
+import { fixturePath } from '../recording/fixture-disk.ts';
+import type { FixtureFile } from '../recording/fixture-file.ts';
+import { lockFixtures } from '../recording/fixture-lock.ts';
+import { DEFAULT_CONCURRENCY, LiveCalls } from '../recording/live-calls.ts';
+import { Recorder } from '../recording/recorder.ts';
+import { checkPlan } from './check-plan.ts';
+import type { Plan, Played, PlayOptions } from './plan.ts';
+import { playCells } from './play-cells.ts';
+import { refreshedModels } from './refresh.ts';
+
+export { NO_MODEL } from './check-plan.ts';
+export { forecast } from './forecast.ts';
+export { prune } from './prune.ts';
+
+/**
+ * Strategies that share a request wait on the same call, so more conversations run than requests may.
+ * One at a time stays one at a time, which lets a local server reuse its cache as it would in production.
+ */
+function widthOf(plan: Plan, { concurrency, env }: PlayOptions): number {
+  const requests =
+    concurrency ?? (plan.models.every((model) => isLoopback(model, env)) ? 1 : DEFAULT_CONCURRENCY);
+  return requests === 1 ? 1 : requests * Math.max(4, plan.strategies.length);
+}
+
+async function record(plan: Plan, options: PlayOptions): Promise<Played> {
+  const live = new LiveCalls(options);
+  const refreshes = refreshedModels(plan, options);
+  const recorder = new Recorder({ folder: plan.fixtures, onMiss: { kind: 'record', live }, refreshes });
+  const release = lockFixtures(
+    plan.fixtures,
+    plan.scenarios.map(({ name }) => fixturePath(plan.fixtures, name)),
+  );
+  try {
+    const refreshed: FixtureFile[] = [];
+    const conversations = await playCells(plan, options, {
+      recorder,
+      width: widthOf(plan, options),
+      onScenarioEnd: (file) => (refreshes ? refreshed.push(file) : file.save()),
+      onProgress: (progress) =>
+        options.onProgress?.({ ...progress, liveCalls: live.calls, spentUsd: live.spentUsd }),
+    });
+    if (conversations.every(({ outcome }) => outcome.kind !== 'error'))
+      for (const file of refreshed) file.save();
+    return { conversations, liveCalls: live.calls, spentUsd: live.spentUsd };
+  } finally {
+    release();
+  }
+}
+
+/** Plays every scenario with every model and strategy. Only `record` calls a provider or writes a file. */
+export async function play(plan: Plan, options: PlayOptions): Promise<Played> {
+  checkPlan(plan, options.mode === 'dry-run');
+  if (options.mode === 'record') return record(plan, options);
+  const nothingLive = { liveCalls: 0, spentUsd: 0 };
+  const conversations = await playCells(plan, options, {
+    recorder:
+      options.mode === 'replay'
+        ? new Recorder({ folder: plan.fixtures, onMiss: { kind: 'fail' } })
+        : undefined,
+    width: options.concurrency ?? 1,
+    onProgress: (progress) => options.onProgress?.({ ...progress, ...nothingLive }),
+  });
+  return { conversations, ...nothingLive };
+}

@@ -1,0 +1,178 @@
+import { describe, expect, it } from 'vitest';
+import { playSuite, record, serve } from '../support/play.ts';
+
+const filler = (count) =>
+  Array.from({ length: count }, (_, at) => ({ user: `Small talk ${at}`, assistant: `Quite ${at}.` }));
+const fact = { user: 'The locker code is 4417, please keep it.', assistant: 'Noted.', id: 'code' };
+const ask = (extra = {}) => ({
+  user: 'What is the locker code?',
+  expect: '4417',
+  evidence: ['code'],
+  ...extra,
+});
+const window = (maxUserTurns) => ({ use: 'window', maxUserTurns });
+const summary = { use: 'summary', maxMessages: 4, keepRecent: 2 };
+const isSummariser = ({ messages }) => messages[0].role === 'system';
+
+async function probeOf(turns, strategy, respond?) {
+  const suite = { scenarios: [{ name: 's', turns }], strategies: [strategy] };
+  const [conversation] = respond
+    ? await record({ ...suite, models: [(await serve(respond)).model()] })
+    : await playSuite(suite);
+  expect(conversation.outcome).toEqual({ kind: 'finished' });
+  return conversation.probes[0];
+}
+
+describe('evidence', () => {
+  it('is lost at turn 4 of favourite-colour under a window of three', async () => {
+    const [full, cut] = await playSuite({ scenarios: ['favourite-colour'], strategies: ['full', window(3)] });
+    expect(full.probes).toMatchObject([{ evidence: 'verbatim', distance: 4 }]);
+    expect(cut.probes).toMatchObject([{ evidence: 'lost', lostAtTurn: 4 }]);
+  });
+
+  it('is carried by a reply written with it in view, until that reply goes too', async () => {
+    const echo = ({ messages }) => (messages.at(-1).content === 'Echo' ? 'It is 4417.' : 'No idea');
+    const turns = [fact, { user: 'Echo' }, ...filler(1), ask()];
+    expect(await probeOf(turns, window(3), echo)).toMatchObject({ evidence: 'carried', cause: 'model' });
+    expect(await probeOf(turns, window(2), echo)).toMatchObject({
+      evidence: 'lost',
+      lostAtTurn: 4,
+      cause: 'strategy',
+    });
+  });
+
+  it('is not carried by a chance match, which makes a right answer a guess', async () => {
+    const turns = [
+      fact,
+      ...filler(2),
+      { user: 'Any number' },
+      { user: 'Bus 4417 is late', assistant: 'Oh.' },
+      ask(),
+    ];
+    expect(await probeOf(turns, window(3), () => '4417')).toMatchObject({
+      evidence: 'lost',
+      lostAtTurn: 4,
+      recalled: true,
+      cause: 'guess',
+    });
+  });
+
+  it('by default is any earlier scripted message that holds the text', async () => {
+    const turns = [
+      fact,
+      ...filler(2),
+      { user: 'Again: 4417', assistant: 'Yes.' },
+      ask({ evidence: undefined }),
+    ];
+    expect(await probeOf(turns, window(2))).toMatchObject({ evidence: 'verbatim', distance: 1 });
+  });
+
+  it('needs every piece, and names the first loss', async () => {
+    const turns = [
+      fact,
+      { user: 'The floor is ninth.', assistant: 'OK.', id: 'floor' },
+      ...filler(1),
+      ask({ expect: { all: ['4417', 'ninth'] }, evidence: ['code', 'floor'] }),
+    ];
+    expect(await probeOf(turns, window(3))).toMatchObject({ evidence: 'lost', lostAtTurn: 4, distance: 3 });
+  });
+
+  it('is empty for an abstention', async () => {
+    const probe = await probeOf(
+      [fact, { user: 'My age?', expect: { abstain: true } }],
+      'full',
+      () => "You haven't told me.",
+    );
+    expect([probe.evidence, probe.recalled, probe.cause]).toEqual([undefined, true, undefined]);
+  });
+
+  it('blames the output cap for a reply that it ended', async () => {
+    expect(
+      await probeOf([fact, ask()], 'full', () => ({ text: 'Well, the', stop: 'cut-off' })),
+    ).toMatchObject({ cause: 'cut-off' });
+  });
+
+  describe('in a summary', () => {
+    const turns = [fact, ...filler(6), ask()];
+    const summarising = (write) => (request) =>
+      isSummariser(request) ? write(request.messages.at(-1).content) : 'Unsure';
+
+    it('is carried through later rounds when the summary states it', async () => {
+      const write = (shown) => (shown.includes('4417') ? 'Code 4417.' : 'Chat.');
+      expect(await probeOf(turns, summary, summarising(write))).toMatchObject({ evidence: 'carried' });
+    });
+
+    it('is lost when the summary leaves it out', async () => {
+      expect(
+        await probeOf(
+          turns,
+          summary,
+          summarising(() => 'Chat.'),
+        ),
+      ).toMatchObject({ evidence: 'lost', lostAtTurn: 3 });
+    });
+
+    it('is lost when a summariser that never saw it happens on it', async () => {
+      const write = (shown) => (shown.includes('4417') ? 'Chat.' : 'Maybe 4417.');
+      expect(await probeOf(turns, summary, summarising(write))).toMatchObject({ evidence: 'lost' });
+    });
+
+    it('is unknown for a placeholder, a free-form answer, and old beside new', async () => {
+      expect(await probeOf(turns, summary)).toMatchObject({ evidence: 'unknown' });
+      const rest = turns.slice(0, -1);
+      expect(
+        await probeOf(
+          [...rest, ask({ expect: 'sixteen' })],
+          summary,
+          summarising(() => 'Chat.'),
+        ),
+      ).toMatchObject({ evidence: 'unknown', cause: 'unknown' });
+      const update = ask({ expect: { all: ['4417'], none: ['9000'] } });
+      expect(
+        await probeOf(
+          [...rest, update],
+          summary,
+          summarising(() => '9000 or 4417'),
+        ),
+      ).toMatchObject({ evidence: 'unknown' });
+    });
+
+    it("is followed through a user's own summariser, however it formats its prompt", async () => {
+      const use = async (messages, { callModel }) => {
+        if (messages.length < 4) return messages;
+        const prompt = [
+          { role: 'system', content: 'Sum up.' },
+          { role: 'user', content: JSON.stringify(messages.slice(0, -1)) },
+        ];
+        return [{ role: 'user', content: (await callModel({ messages: prompt })).text }, messages.at(-1)];
+      };
+      const quoted = [{ ...fact, user: 'Code:\n"4417"\nKeep it.' }, ...turns.slice(1)];
+      expect(
+        await probeOf(
+          quoted,
+          { use, name: 'mine' },
+          summarising(() => 'Code "4417".'),
+        ),
+      ).toMatchObject({ evidence: 'carried' });
+      expect(await probeOf(quoted, { use, name: 'mine' })).toMatchObject({ evidence: 'unknown' });
+    });
+  });
+
+  it.each([
+    [24, 'verbatim'],
+    [12, 'lost'],
+  ])('is judged on the text that is left of a message cut to %i characters', async (length, evidence) => {
+    const use = (messages) =>
+      messages.map((each, at) =>
+        at === 0 && messages.length > 1 ? { ...each, content: each.content.slice(0, length) } : each,
+      );
+    expect(await probeOf([fact, ask()], { use, name: 'clip' })).toMatchObject({ evidence });
+  });
+
+  it('is verbatim when a strategy quotes it inside a message of its own', async () => {
+    const use = (_, { history }) => [
+      { role: 'user', content: history.map(({ content }) => content).join('\n') },
+    ];
+    expect(await probeOf([fact, ask()], { use, name: 'merge' })).toMatchObject({ evidence: 'verbatim' });
+  });
+});
