@@ -45,7 +45,12 @@ function refuseDeep(value: unknown): void {
 export function chatScenario(chat: RawChat, name: string, tally: Tally): Scenario {
   let scenario: Scenario;
   try {
-    scenario = convert((chat.messages as readonly Json[]).map(withPlainRole), chat.holder as JsonObject, name, tally);
+    scenario = convert(
+      (chat.messages as readonly Json[]).map(withPlainRole),
+      chat.holder as JsonObject,
+      name,
+      tally,
+    );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(

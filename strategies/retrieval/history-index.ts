@@ -22,14 +22,14 @@ export interface Passage {
   readonly length: number;
   readonly terms: readonly Postings[];
   readonly labels: readonly Postings[];
-  /** How much it adds to the conversation for its size, whatever the question. */
-  readonly density: number;
 }
 
 /** An inverted index of the start of one conversation. */
 export interface HistoryIndex {
   readonly analyse: Analyser;
   readonly passages: Passage[];
+  /** How much each passage adds to the conversation for its size. A flat list, since ranking reads thousands. */
+  readonly densities: number[];
   readonly terms: SearchableMap<Postings>;
   readonly labels: SearchableMap<Postings>;
   /** The place of each indexed message in the history, by id. */
@@ -48,6 +48,7 @@ export function createIndex(): HistoryIndex {
   return {
     analyse: createAnalyser(),
     passages: [],
+    densities: [],
     terms: new SearchableMap(),
     labels: new SearchableMap(),
     places: new Map(),
@@ -99,8 +100,8 @@ function append(index: HistoryIndex, messages: readonly Message[], start: number
   // A first mention tends to state a fact, and later ones to refer to it.
   const novelty = terms.reduce((sum, postings) => sum + 1 / postings.passages.length, 1);
   const opener = messages[0]?.role === 'user' ? at : (index.passages.at(-1)?.opener ?? -1);
-  const density = (novelty / tokens) ** DENSITY_POWER;
-  index.passages.push({ messages, start, opener, tokens, length: words.length, terms, labels, density });
+  index.densities.push((novelty / tokens) ** DENSITY_POWER);
+  index.passages.push({ messages, start, opener, tokens, length: words.length, terms, labels });
   for (const [offset, message] of messages.entries()) index.places.set(message.id, start + offset);
   index.totalLength += words.length;
   index.totalTokens += tokens;
@@ -119,6 +120,7 @@ function post(dictionary: SearchableMap<Postings>, words: readonly string[], at:
 
 function removeLast(index: HistoryIndex, last: Passage): void {
   index.passages.pop();
+  index.densities.pop();
   for (const postings of last.terms.concat(last.labels)) {
     postings.passages.pop();
     postings.counts.pop();

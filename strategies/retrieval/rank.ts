@@ -29,7 +29,7 @@ interface QueryTerm {
   readonly spread: readonly number[];
 }
 
-/** Scores by passage. Only those of the passages in `found` are ever above zero. */
+/** Sums of matches, and scores, by passage. Only those of the passages in `found` mean anything. */
 interface Tally {
   readonly found: number[];
   readonly sums: Float64Array;
@@ -149,8 +149,9 @@ function addMatches(
   }
 }
 
-/** The best share that one term has given to each of the last few passages, by passage number modulo its size. */
-const peaks = new Float64Array(16);
+/** The best share that one term has given to each of the last few passages, as a ring. */
+const RING = 16;
+const peaks = new Float64Array(RING);
 
 function addTerm(index: HistoryIndex, { found, sums }: Tally, term: QueryTerm, from: number): void {
   const { postings, weight, spread } = term;
@@ -166,7 +167,7 @@ function addTerm(index: HistoryIndex, { found, sums }: Tally, term: QueryTerm, f
     const last = Math.min(size - 1, at + reach);
     for (let near = Math.max(0, at - reach); near <= last; near++) {
       const share = match * (spread[near - at + reach] as number);
-      const slot = near % peaks.length;
+      const slot = near % RING;
       const peak = near > reached ? 0 : (peaks[slot] as number);
       peaks[slot] = Math.max(peak, share);
       if (sums[near] === 0) found.push(near);
@@ -176,12 +177,20 @@ function addTerm(index: HistoryIndex, { found, sums }: Tally, term: QueryTerm, f
   }
 }
 
-function ranked(index: HistoryIndex, tally: Tally, labels: readonly Postings[]): Iterable<number> {
-  for (const at of tally.found) {
-    const passage = index.passages[at] as Passage;
-    let score = (tally.sums[at] as number) * passage.density;
-    for (const label of labels) if (passage.labels.includes(label)) score *= LABEL_BOOST;
-    tally.scores[at] = score;
+function ranked(
+  index: HistoryIndex,
+  { found, sums, scores }: Tally,
+  labels: readonly Postings[],
+): Iterable<number> {
+  const { passages, densities } = index;
+  for (const at of found) scores[at] = (sums[at] as number) * (densities[at] as number);
+  for (const label of labels) {
+    // Whichever list is shorter is read: a speaker's name is on half of all messages.
+    const labelled =
+      frequency(label) <= found.length
+        ? label.passages
+        : found.filter((at) => passages[at]?.labels.includes(label));
+    for (const at of labelled) scores[at] = (scores[at] as number) * LABEL_BOOST;
   }
-  return bestFirst(tally.found.slice(), tally.scores);
+  return bestFirst(found.slice(), scores);
 }

@@ -32,8 +32,9 @@ export function createAnalyser(): Analyser {
     const folded = fold(text).replace(NEGATED_VERB, '');
     const terms: string[] = [];
     for (const [word, unspaced] of folded.matchAll(NOT_ASCII.test(folded) ? WORDS : ASCII_WORDS)) {
+      const term = unspaced ? '' : termOf(word);
+      if (term !== '') terms.push(term);
       if (unspaced) addPairs(terms, unspaced);
-      else if (termOf(word) !== '') terms.push(termOf(word));
     }
     return terms;
   };
