@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ServerContext, StrategyEnv } from '../harness/strategy/strategy.ts';
 import { thinkingFirst } from './anthropic-edits.ts';
 import type { Runnable, Site } from './built-in.ts';
-import { asNextInput, withoutStandInId } from './output.ts';
+import { readOutput, withoutStandInId } from './output.ts';
 
 export const chain = {
   use: 'chain',
@@ -60,7 +60,7 @@ export function chainOf(steps: readonly Step[]): Runnable {
       let messages = given;
       let server: ServerContext | undefined;
       for (const step of steps) {
-        const output = asNextInput(await step.run(messages, envOf(step, env)));
+        const output = readOutput(await step.run(messages, envOf(step, env)));
         messages = output.messages;
         server = merge(server, output.server);
       }

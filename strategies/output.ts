@@ -14,7 +14,7 @@ function asMessage(given: MessageDraft, place: number): Message {
 }
 
 /** What a strategy returned, in the form in which a strategy is given messages: frozen, and each with an id. */
-export function asNextInput(output: StrategyOutput): {
+export function readOutput(output: StrategyOutput): {
   messages: readonly Message[];
   server?: ServerContext;
 } {
@@ -27,7 +27,7 @@ export function asNextInput(output: StrategyOutput): {
   return { messages: Array.from(messages, asMessage), server };
 }
 
-/** Takes back an id that `asNextInput` made up, so that the loop can tell which message this one copies. */
+/** Takes back an id that `readOutput` made up, so that the loop can tell which message this one copies. */
 export function withoutStandInId(message: Message): MessageDraft {
   if (!message.id.startsWith(STAND_IN)) return message;
   const { id: _, ...draft } = message;

@@ -10,7 +10,7 @@ import type {
   StrategyEnv,
 } from '../harness/strategy/strategy.ts';
 import { countToolTokens, createCounter } from '../harness/tokens/counter.ts';
-import { asNextInput } from './output.ts';
+import { readOutput } from './output.ts';
 import { type ChatMessage, fromChat, toChat } from './production/chat-messages.ts';
 import {
   type ContextState,
@@ -25,12 +25,14 @@ export interface SummaryCall extends Omit<ModelCall, 'messages'> {
   readonly messages: { role: 'system' | 'user' | 'assistant'; content: string }[];
 }
 
+type Tool = Omit<ToolDefinition, 'parameters'> & { readonly parameters?: object };
+
 export interface ContextSettings {
   /** Needed by strategies that summarise. Resolves to the model's text. */
   readonly callModel?: (call: SummaryCall) => Promise<string>;
   readonly contextWindow?: number;
   /** They count toward `maxTokens`. In OpenAI's chat form, or plain. */
-  readonly tools?: readonly (ToolDefinition | { readonly function: Omit<ToolDefinition, 'parameters'> })[];
+  readonly tools?: readonly (Tool | { readonly type?: 'function'; readonly function: Tool })[];
   /** What `save` returned for this conversation. */
   readonly state?: ContextState;
   /** What paths in the entry are relative to. Default: the working folder. */
@@ -104,7 +106,9 @@ function modelCaller(
 /** Runs a strategy, written as in a suite, on your own conversation. It sends what the benchmark sends. */
 export function createContext(entry: StrategyEntry, settings: ContextSettings = {}): Context {
   const countTokens = createCounter();
-  const tools = (settings.tools ?? []).map((tool) => ('function' in tool ? tool.function : tool));
+  const tools = (settings.tools ?? []).map(
+    (tool) => ('function' in tool ? tool.function : tool) as ToolDefinition,
+  );
   let strategy: FunctionStrategy | undefined;
   let thread: Thread | undefined;
   let cache: StrategyEnv['cache'] = new Map();
@@ -165,7 +169,7 @@ export function createContext(entry: StrategyEntry, settings: ContextSettings = 
       const input = thread.sent.concat(soFar.slice(thread.history.length));
       const output = await run(input, { ...shared, cache, history: soFar, lastInputTokens });
       if (missingModel) throw missingModel;
-      const { messages, server } = asNextInput(output);
+      const { messages, server } = readOutput(output);
       thread = { history: soFar, sent: messages, server };
     }
 
