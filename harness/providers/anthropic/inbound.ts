@@ -123,12 +123,14 @@ function inPieces(block: JsonObject): [JsonObject, ...JsonObject[]] {
 
 function events(reply: JsonObject): string {
   const { content, stop_reason, stop_sequence, stop_details, context_management, ...head } = reply;
-  const blocks = listOf(content).flatMap((block, index) => {
-    const [content_block, ...deltas] = inPieces(block);
+  const unfinished = listOf(reply.incomplete_content).filter(({ type }) => type === 'incomplete_text');
+  const blocks = [...listOf(content), ...unfinished].flatMap((block, index) => {
+    const incomplete = unfinished.includes(block) || undefined;
+    const [content_block, ...deltas] = inPieces(incomplete ? { ...block, type: 'text' } : block);
     return [
       { type: 'content_block_start', index, content_block },
       ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
-      { type: 'content_block_stop', index },
+      { type: 'content_block_stop', index, incomplete },
     ];
   });
   // The SDKs cannot take a stream without usage.

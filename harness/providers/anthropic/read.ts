@@ -65,7 +65,9 @@ export function read(reply: JsonObject): Reply {
   // A reply that pauses after compacting really has read and written nothing else.
   const onlyCompacted = compactionUsage && message.stop_reason === 'compaction';
   return defined<Reply>({
-    content: message.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    content: [...message.content, ...(message.incomplete_content ?? [])]
+      .map((block) => (block.type === 'text' || block.type === 'incomplete_text' ? block.text : ''))
+      .join(''),
     toolCalls: message.content
       .filter((block) => block.type === 'tool_use')
       .map(({ id, name, input }, at) => ({ id: id || idAt(at), name, input: shaped<Json>(input ?? {}) })),

@@ -1,4 +1,3 @@
-import type { Anthropic } from '@anthropic-ai/sdk';
 import type {
   BetaRawContentBlockDelta as Delta,
   MessageCreateParamsStreaming,
@@ -21,13 +20,8 @@ async function connect({ baseUrl, apiKey, fetch }: Connection): Promise<Client> 
   const sdk = withoutProcessEnv(
     () => new Anthropic({ baseURL: baseUrl, apiKey, fetch, logLevel: 'off', ...limits }),
   );
-  return (body, signal) => {
-    const params = { ...body, stream: true };
-    // The beta route adds a query that not every compatible server expects.
-    return body.betas
-      ? sdk.beta.messages.create(shaped<MessageCreateParamsStreaming>(params), { signal })
-      : sdk.messages.create(shaped<Anthropic.MessageCreateParamsStreaming>(params), { signal });
-  };
+  return (body, signal) =>
+    sdk.beta.messages.create(shaped<MessageCreateParamsStreaming>({ ...body, stream: true }), { signal });
 }
 
 /** Arguments gather in `partial_json` until their block ends. */
@@ -66,18 +60,29 @@ function assemble(events: readonly JsonObject[]): JsonObject | undefined {
       message = shaped(event.message);
     } else if (event.type === 'content_block_start') {
       blocks.set(event.index, shaped(event.content_block));
+      if (message?.incomplete_content) message = { ...message, incomplete_content: [] };
       if (event.content_block.type === 'fallback')
         message = { ...message, model: event.content_block.to.model };
     } else if (event.type === 'content_block_delta') {
       blocks.set(event.index, extended(blocks.get(event.index) ?? {}, event.delta));
     } else if (event.type === 'content_block_stop') {
-      // A plain reply leaves an unfinished block out of its content too.
-      if (event.incomplete) blocks.delete(event.index);
+      if (!event.incomplete) continue;
+      // As in a plain reply, an unfinished block is no part of the content. Only its text is of any use.
+      const block = blocks.get(event.index);
+      if (block?.type === 'text')
+        message = { ...message, incomplete_content: [{ ...block, type: 'incomplete_text' }] };
+      blocks.delete(event.index);
     } else if (event.type === 'message_delta') {
       const { type: _, delta, usage, ...rest } = event;
       // Counts are totals so far: they replace the earlier ones.
       const counts = usage ? { usage: { ...shaped<JsonObject>(message?.usage), ...reported(usage) } } : {};
-      message = { ...message, ...reported(delta), ...reported(rest), ...counts };
+      message = {
+        ...shaped<JsonObject>(delta),
+        ...message,
+        ...reported(delta),
+        ...reported(rest),
+        ...counts,
+      };
     } else if (event.type === 'message_stop' && message) {
       return { ...message, content: [...blocks.values()].map(finished) };
     }

@@ -4,7 +4,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Checks a value against an SDK type and leaves out its unset fields. */
+/** Leaves out unset fields. Name an SDK type as `Shape` to have the compiler check the value against it. */
 export function defined<Shape extends object>(value: Shape): Shape & JsonObject {
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return Object.fromEntries(fields) as Shape & JsonObject;

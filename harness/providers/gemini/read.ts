@@ -5,6 +5,9 @@ import { defined, shaped } from '../convert/json.ts';
 import { usageOf } from '../convert/usage.ts';
 import type { Reply } from '../provider.ts';
 
+/** The value that Google documents for calls which no Gemini model made. */
+export const NO_SIGNATURE = 'skip_thought_signature_validator';
+
 const STOPS: Partial<Record<`${FinishReason}`, Reply['stop']>> = {
   MAX_TOKENS: 'cut-off',
   CONTINUATION: 'cut-off',
@@ -27,7 +30,9 @@ export function callsOf(parts: readonly Part[]): ToolCall[] {
 }
 
 export function nativeOf(parts: readonly Part[]): NativeReply | undefined {
-  if (!parts.some((part) => part.thought || part.thoughtSignature)) return undefined;
+  const isSigned = ({ thoughtSignature }: Part): boolean =>
+    (thoughtSignature || NO_SIGNATURE) !== NO_SIGNATURE;
+  if (!parts.some((part) => part.thought || isSigned(part))) return undefined;
   const reasoning = parts.flatMap((part) => (part.thought && part.text) || []).join('\n');
   return { provider: 'gemini', items: shaped(parts), reasoning };
 }

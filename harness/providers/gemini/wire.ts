@@ -1,13 +1,13 @@
-import type { Content, FunctionDeclaration, Part } from '@google/genai';
+import type { Content, FunctionCall, FunctionDeclaration, Part } from '@google/genai';
 import type { Json, JsonObject, MessageDraft } from '../../messages/message.ts';
-import { idAt } from '../convert/call-ids.ts';
+import { CallIds, wordCharacters } from '../convert/call-ids.ts';
 import { defined, listOf, nonEmpty, shaped, without } from '../convert/json.ts';
 import { keyedParams } from '../convert/params.ts';
 import { isBlank, NO_TEXT, splitSystem } from '../convert/text.ts';
 import { inputObject, schemaOf } from '../convert/tool-input.ts';
 import type { Model } from '../model.ts';
 import type { RequestOptions, Wire, WireRequest } from '../provider.ts';
-import { read } from './read.ts';
+import { callsOf, NO_SIGNATURE, read } from './read.ts';
 
 type Item = Required<Content>;
 
@@ -21,8 +21,6 @@ const TOP_LEVEL = [
   'store',
   'labels',
 ];
-/** The value that Google documents for calls which no Gemini model made. */
-const NO_SIGNATURE = 'skip_thought_signature_validator';
 const BEFORE_SIGNATURES = /gemini-[12]\./;
 const OPENING_TURN: Item = { role: 'user', parts: [{ text: '(continue)' }] };
 
@@ -69,33 +67,46 @@ const isEmpty = ({ text, thoughtSignature }: Part): boolean =>
   text !== undefined && isBlank(text) && !thoughtSignature;
 
 /** Gemini 3 checks the signature of the first call in each round. */
-function signed(parts: readonly Part[]): Part[] {
+function signed(parts: Part[]): Part[] {
+  if (parts.some((part) => part.thoughtSignature)) return parts;
   const first = parts.findIndex((part) => part.functionCall);
   return parts.map((part, at) => (at === first ? { thoughtSignature: NO_SIGNATURE, ...part } : part));
 }
 
+/** The calls that still wait for a response, each under the id that our messages know it by. */
+type Waiting = { readonly knownAs: string; readonly call: FunctionCall }[];
+
+function withUniqueId(part: Part, ids: CallIds): Part {
+  const call = part.functionCall;
+  return call?.id === undefined ? part : { ...part, functionCall: { ...call, id: ids.call(call.id) } };
+}
+
 /** A response must carry its call's name, and an id only if the call has one. */
-function answering(part: Part, calls: readonly Part[]): Part {
-  const response = part.functionResponse;
-  const call = calls.find((each, at) => (each.functionCall?.id ?? idAt(at)) === response?.id)?.functionCall;
-  return response && call
-    ? { functionResponse: defined({ ...response, id: call.id, name: call.name }) }
+function answering(part: Part, waiting: Waiting): Part {
+  const at = waiting.findIndex(({ knownAs }) => knownAs === part.functionResponse?.id);
+  const call = at === -1 ? undefined : waiting.splice(at, 1)[0]?.call;
+  return call
+    ? { functionResponse: defined({ ...part.functionResponse, id: call.id, name: call.name }) }
     : part;
 }
 
 function contentsOf(items: readonly Item[], needsSignatures: boolean): Item[] {
+  const ids = new CallIds(64, wordCharacters);
   const contents: Item[] = [];
-  let calls: readonly Part[] = [];
+  let waiting: Waiting = [];
   for (const { role, parts: given } of items) {
-    const parts = given.filter((part) => !isEmpty(part));
+    const parts = given.filter((part) => !isEmpty(part)).map((part) => withUniqueId(part, ids));
     const last = contents.at(-1);
     if (role === 'model') {
-      calls = parts.filter((part) => part.functionCall);
+      const known = callsOf(given);
+      waiting = parts
+        .flatMap((part) => part.functionCall ?? [])
+        .map((call, at) => ({ knownAs: known[at]?.id ?? '', call }));
       // A call must follow a user's turn, which a cut or a summary may have taken away.
-      if (calls.length > 0 && last?.role !== 'user') contents.push(OPENING_TURN);
+      if (waiting.length > 0 && last?.role !== 'user') contents.push(OPENING_TURN);
       if (parts.length > 0) contents.push({ role, parts: needsSignatures ? signed(parts) : parts });
     } else if (parts[0]?.functionResponse) {
-      const responses = parts.map((part) => answering(part, calls));
+      const responses = parts.map((part) => answering(part, waiting));
       if (last?.parts[0]?.functionResponse) last.parts.push(...responses);
       else contents.push({ role: 'user', parts: responses });
     } else if (parts.length > 0 || role === 'user') {

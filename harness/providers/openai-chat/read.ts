@@ -55,8 +55,10 @@ export function read(reply: JsonObject): Reply {
   const { choices, usage, model } = shaped<ChatCompletion>(reply);
   const choice = choices[0] as ChatCompletion.Choice;
   const message = shaped<JsonObject>(choice.message);
+  const content = choice.message.content || choice.message.refusal || '';
+  if (typeof content !== 'string') throw new Error('its content is not text');
   return defined<Reply>({
-    content: choice.message.content || choice.message.refusal || '',
+    content,
     toolCalls: callsOf(message),
     native: nativeOf(message),
     stop: stopOf(choice),

@@ -42,10 +42,10 @@ function extend(draft: Draft, delta: JsonObject): Draft {
         draft.tool_calls ??= [];
         addCall(shaped(draft.tool_calls), call);
       }
-    } else if (typeof value === 'string') {
+    } else if (typeof value === 'string' && !Array.isArray(before)) {
       draft[field] = WHOLE.has(field) ? value || before || value : `${before ?? ''}${value}`;
-    } else if (Array.isArray(value)) {
-      draft[field] = [...listOf(before), ...value];
+    } else if (Array.isArray(value) || Array.isArray(before)) {
+      draft[field] = [...listOf(before), ...[value ?? []].flat()];
     } else if (isObject(value)) {
       draft[field] = extend(isObject(before) ? before : {}, value);
     } else {

@@ -42,7 +42,10 @@ function ownMessage(item: JsonObject): MessageDraft | undefined {
   if (isResult(item))
     return { role: 'tool', content: contentText(item.output), toolCallId: idIn(item.call_id) };
   if (isCall(item)) nameIn(item, 'a function call');
-  if (item.type === 'reasoning') objectsIn([item.summary ?? [], item.content ?? []].flat(), 'its reasoning');
+  if (item.type === 'reasoning') {
+    objectsIn(item.summary, 'its summary');
+    objectsIn(item.content, 'its content');
+  }
   if (!isMessage(item)) return undefined;
   const message = { role: roleIn(item), content: contentText(item.content) };
   return message.role === 'assistant' ? undefined : message;
