@@ -26,9 +26,9 @@ function clipLines(lines: readonly string[]): string[] {
 
 function settingsOf({ name, use, options }: Results['strategies'][number]): string {
   const values = Object.entries(options).flatMap(([key, value]) =>
-    value === undefined
+    value === undefined || value === null
       ? []
-      : `${key}: ${clip(typeof value === 'string' ? value : JSON.stringify(value), 80)}`,
+      : `${key}: ${clip(typeof value === 'string' ? value : JSON.stringify(value).replace(/"(\w+)":/g, '$1: '), 80)}`,
   );
   return [...(use === name ? [] : [use]), ...values].join(', ');
 }

@@ -18,19 +18,11 @@ function trimmed<Row extends readonly unknown[]>(row: Row): Row {
   return row.slice(0, row.findLastIndex((item) => item !== undefined) + 1) as unknown as Row;
 }
 
-/** What the model reads, with the parts that are kept only in its provider's form. */
 function shownText(message: Message): string {
-  const text = textOf(message);
-  if (!message.native) return text;
-  const { reasoning, compaction } = message.native;
-  const parts = [
-    compaction && !(compaction.summary && text.includes(compaction.summary))
-      ? `[compaction] ${compaction.summary ?? '(encrypted)'}`
-      : '',
-    reasoning === undefined ? '' : `[reasoning] ${reasoning || '(encrypted)'}`,
-    text,
-  ];
-  return parts.filter(Boolean).join('\n\n');
+  const reasoning = message.native?.reasoning;
+  return reasoning === undefined
+    ? textOf(message)
+    : `[reasoning] ${reasoning || '(encrypted)'}\n\n${textOf(message)}`;
 }
 
 export function packConversation(conversation: Conversation, id: number, texts: TextTable): PageConversation {

@@ -64,7 +64,7 @@ function conversation({ scenario, model, strategy, trim, turns, size, answer, se
       costUsd: tokens * 3e-6,
       uncachedCostUsd: tokens * 3e-6,
       latencyMs,
-      ...(broke === -1 ? {} : { brokePrefixAt: request[broke], firedAtTokens: tokens + size / 4 }),
+      ...(broke === -1 ? {} : { brokePrefixAt: last[broke], firedAtTokens: tokens + size / 4 }),
     });
     last = request;
     if (!asks) continue;

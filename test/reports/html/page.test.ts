@@ -231,7 +231,7 @@ describeInBrowser('the report page', (open) => {
     });
     await expect
       .poll(() => page.locator('.readout').textContent())
-      .toMatch(/^Turn 4: .*6 kept, 2 dropped.*prefix broke at the user message of turn 2/);
+      .toMatch(/^Turn 4: .*6 kept, 2 dropped.*prefix broke at the user message of turn 1/);
   });
 
   it('marks the texts and conversations that it cut', async () => {

@@ -8,6 +8,7 @@ import {
   LineController,
   LineElement,
   PointElement,
+  type ScaleOptions,
   ScatterController,
   Tooltip,
 } from 'chart.js';
@@ -74,13 +75,17 @@ export function redrawCharts(): void {
 
 export const axisTitle = (text: string): { display: true; text: string } => ({ display: true, text });
 
+export const ticksAt =
+  (values: readonly number[]) =>
+  (axis: { ticks: { value: number }[] }): void => {
+    axis.ticks = values.map((value) => ({ value }));
+  };
+
 /** 0 to 100%, with room for a marker on either end. */
-export const rateAxis = (title: string) => ({
+export const rateAxis = (title: string): ScaleOptions<'linear'> => ({
   min: -0.05,
   max: 1.08,
   title: axisTitle(title),
-  afterBuildTicks: (axis: { ticks: { value: number }[] }): void => {
-    axis.ticks = [0, 0.25, 0.5, 0.75, 1].map((value) => ({ value }));
-  },
+  afterBuildTicks: ticksAt([0, 0.25, 0.5, 0.75, 1]),
   ticks: { callback: (value: string | number): string => rate(Number(value)) },
 });

@@ -11,6 +11,10 @@ export const section = (id: string, title: string, lead: Child, ...children: Chi
 export const card = (title: string, lead: Child, ...children: Child[]): HTMLElement =>
   h('div', { class: 'card' }, title && h('h3', {}, title), lead && h('p', { class: 'lead' }, lead), children);
 
+/** One of the product's own sentences, in which backticks stand around a name to type. */
+export const withCode = (sentence: string): Child =>
+  sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h('code', {}, part) : part));
+
 export const note = (...children: Child[]): HTMLElement => h('p', { class: 'note' }, children);
 
 export const badge = (tone: Tone, label: string, title?: string): HTMLElement =>

@@ -32,7 +32,7 @@ function sample(slot: number): HTMLElement {
   });
 }
 
-/** The control, the pick and then the frontier lead; a few more than that are all shown. */
+/** The control, the pick and then the frontier lead. */
 function firstChoice({ recommendation }: PageModel, rows: readonly PageRow[]): string[] {
   const weight = ({ strategy, onFrontier, fired }: PageRow): number =>
     strategy === overview.control
@@ -45,9 +45,7 @@ function firstChoice({ recommendation }: PageModel, rows: readonly PageRow[]): s
             ? 3
             : 4;
   const leaders = rows.toSorted((a, b) => weight(a) - weight(b)).slice(0, SHOWN_AT_FIRST);
-  return (rows.length <= DASHES.length ? rows : rows.filter((row) => leaders.includes(row))).map(
-    ({ strategy }) => strategy,
-  );
+  return rows.filter((row) => leaders.includes(row)).map(({ strategy }) => strategy);
 }
 
 /** A chart's legend, which also chooses its lines: a sweep has too many to draw at once. */

@@ -105,16 +105,17 @@ export function requestView(
   probe?: { readonly evidenceEntries: readonly number[]; readonly expected: string },
 ): Child {
   const evidence = new Set(probe?.evidenceEntries);
+  const firstChanged = call.brokePrefixAt === undefined ? undefined : request[call.request.keep];
   const build = (place: number): HTMLElement =>
     messageCard(entries[place] as ShownEntry, {
       evidence: evidence.has(place),
       expected: probe?.expected,
-      tag: place === call.brokePrefixAt && badge('plain', 'cache prefix broke here'),
+      tag: place === firstChanged && badge('plain', 'not cached from here'),
     });
   const items: (HTMLElement | number[])[] = [];
   for (const [at, place] of request.entries()) {
     const { covers, edits } = entries[place] as ShownEntry;
-    const matters = evidence.has(edits ?? place) || covers || place === call.brokePrefixAt;
+    const matters = evidence.has(edits ?? place) || covers || place === firstChanged;
     const last = items.at(-1);
     if (request.length <= UNFOLDED || at < ENDS || at >= request.length - ENDS || matters)
       items.push(build(place));

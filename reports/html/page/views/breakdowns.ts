@@ -33,16 +33,23 @@ function heatTable(model: PageModel, split: Split, measure: Measure, title: stri
     value === undefined
       ? h('span', { class: 'heat faint' }, '–')
       : h('span', { class: 'heat', style: `--heat: ${value}` }, rate(value));
-  const table = simpleTable(
-    title,
-    ['Strategy', ...labels.map((label) => [label, h('small', {}, probesIn(model, split, label))])],
-    model.rows
-      .filter(({ probes }) => probes > 0)
-      .map(({ strategy }) => [
-        strategy,
-        ...labels.map((label) => heat(partOf(model, strategy, split, label)?.[measure])),
-      ]),
-  );
+  const names = model.rows.filter(({ probes }) => probes > 0).map(({ strategy }) => strategy);
+  const head = (label: string): Child => [label, h('small', {}, probesIn(model, split, label))];
+  const cell = (name: string, label: string): Child => heat(partOf(model, name, split, label)?.[measure]);
+  // The longer list runs down the page, where there is always room.
+  const table =
+    labels.length > Math.max(names.length, 8)
+      ? simpleTable(
+          title,
+          [split === 'byCategory' ? 'Ability' : 'Turns', ...names],
+          labels.map((label) => [head(label), ...names.map((name) => cell(name, label))]),
+        )
+      : simpleTable(
+          title,
+          ['Strategy', ...labels.map(head)],
+          names.map((name) => [name, ...labels.map((label) => cell(name, label))]),
+        );
+
   table.classList.add('heats');
   return table;
 }

@@ -25,9 +25,10 @@ function pairsWith({ rows, comparisons }: PageModel, base: number): Pair[] {
 }
 
 function reading({ value, low, separated, unranked }: Pair, margin: number | undefined): HTMLElement {
-  if (unranked) return badge('warn', unranked);
+  // A strategy that is ruled out gets no mark of approval.
+  if (unranked && !(separated && value < 0)) return badge('plain', unranked);
   if (separated && value > 0) return badge('good', 'better');
-  if (margin !== undefined && low >= -margin) return badge('good', 'within margin');
+  if (!unranked && margin !== undefined && low >= -margin) return badge('good', 'within margin');
   return separated ? badge('bad', 'worse') : badge('plain', 'cannot tell');
 }
 

@@ -1,4 +1,6 @@
 import type { ChartDataset } from 'chart.js';
+import type { Source } from '../../../../harness/results/results.ts';
+import { groupBy } from '../../../analysis/grouping.ts';
 import type { PageConversation, PageModel } from '../../page-data.ts';
 import { callsOf } from '../conversation.ts';
 import { h } from '../dom.ts';
@@ -8,6 +10,7 @@ import { checkbox } from '../parts/controls.ts';
 import { card } from '../parts/layout.ts';
 import type { LinePicker } from '../parts/line-picker.ts';
 import { colour } from '../parts/theme.ts';
+import { SOURCE_WORDS } from '../wording.ts';
 
 /** More markers than this on a line would hide it. */
 const MAX_MARKERS = 40;
@@ -16,21 +19,20 @@ interface Size {
   readonly x: number;
   readonly y: number;
   readonly firedAt?: number;
+  readonly source?: Source;
 }
 
-/** The largest request of each turn. */
+/** The requests of one turn, such as an agent's tool rounds, are spread evenly up to the next turn. */
 function sizesOf(conversation: PageConversation): Size[] {
-  const sizes = new Map<number, Size>();
-  for (const { purpose, turn, tokens, firedAtTokens } of callsOf(conversation)) {
-    if (purpose !== 'reply') continue;
-    const before = sizes.get(turn);
-    sizes.set(turn, {
-      x: turn,
-      y: Math.max(tokens, before?.y ?? 0),
-      firedAt: firedAtTokens ?? before?.firedAt,
-    });
-  }
-  return [...sizes.values()];
+  const requests = callsOf(conversation).filter(({ purpose }) => purpose === 'reply');
+  return [...groupBy(requests, ({ turn }) => turn).values()].flatMap((inTurn) =>
+    inTurn.map(({ turn, tokens, firedAtTokens, source }, at) => ({
+      x: turn + at / inTurn.length,
+      y: tokens,
+      firedAt: firedAtTokens,
+      source,
+    })),
+  );
 }
 
 const firings = (sizes: readonly Size[]): number =>
@@ -53,7 +55,7 @@ export function contextSizeView(
   const sizes = new Map(played.map((conversation) => [conversation.strategy, sizesOf(conversation)]));
   const all = [...sizes.values()].flat();
   const peak = all.reduce((most, { y }) => Math.max(most, y), 0);
-  const lastTurn = all.reduce((most, { x }) => Math.max(most, x), 2);
+  const lastTurn = all.reduce((most, { x }) => Math.max(most, Math.ceil(x)), 2);
   // A window far above the conversation would flatten every line.
   let showWindow = contextWindow !== undefined && contextWindow <= 2 * peak;
   const windowLine = (y: number): ChartDataset<'scatter'> => ({
@@ -100,9 +102,10 @@ export function contextSizeView(
         tooltip: {
           callbacks: {
             label: ({ dataset, raw }) => {
-              const { x, y, firedAt } = raw as Size;
+              const { x, y, firedAt, source } = raw as Size;
+              const how = source ? `, ${SOURCE_WORDS[source].label}` : '';
               const fired = firedAt === undefined ? '' : `; fired at ${whole(firedAt)}`;
-              return `${dataset.label}, turn ${whole(x)}: ${whole(y)} tokens${fired}`;
+              return `${dataset.label}, turn ${whole(Math.floor(x))}: ${whole(y)} tokens${how}${fired}`;
             },
           },
         },
@@ -111,12 +114,16 @@ export function contextSizeView(
   }));
   const windowKey = h('span', { class: 'key limit', hidden: !showWindow }, 'context window');
   const thinned = [...sizes.values()].some((line) => firings(line) > MAX_MARKERS);
+  const mixed = new Set(all.map(({ source }) => source === 'estimate')).size > 1;
   const share = contextWindow
     ? `${rate(peak / contextWindow)} of the window of ${whole(contextWindow)}`
     : "and the model's window is not known";
   return card(
     'Context size for each turn',
-    `The largest request was ${whole(peak)} tokens, ${share}.`,
+    [
+      `The largest request was ${whole(peak)} tokens, ${share}.`,
+      mixed && " Unsent turns are estimated, so a line may step where the provider's counts begin.",
+    ],
     box,
     picker.element,
     h(

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../analysis/grouping.ts';
 import type { PageConversation, PageModel } from '../../page-data.ts';
 import { placeOf } from '../conversation.ts';
 import { conversations, overview } from '../data.ts';
@@ -13,13 +14,8 @@ type Played = readonly PageConversation[];
 
 /** For each scenario and repeat, its conversations under every strategy. */
 function playsOf({ name }: PageModel): Played[] {
-  const plays = new Map<string, PageConversation[]>();
-  for (const conversation of conversations) {
-    if (conversation.model !== name) continue;
-    const key = `${conversation.repeat} ${conversation.scenario}`;
-    if (!plays.get(key)?.push(conversation)) plays.set(key, [conversation]);
-  }
-  return [...plays.values()];
+  const own = conversations.filter(({ model }) => model === name);
+  return [...groupBy(own, ({ repeat, scenario }) => `${repeat} ${scenario}`).values()];
 }
 
 export function conversationsView(model: PageModel): Child {

@@ -60,7 +60,7 @@ export function findingsView(model: PageModel): HTMLElement {
       [
         badge(TONES[FINDING_KINDS[kind]], kind),
         ` ${FINDINGS[kind]} `,
-        h('span', { class: 'faint' }, `${count(total, 'time')}, in ${where}`),
+        h('span', { class: 'faint' }, `${count(total, 'case')}, in ${where}`),
       ],
       () => casesOf(model, kind, total),
     );

@@ -5,7 +5,7 @@ import { h } from '../dom.ts';
 import { FATES, type Fate } from '../fates.ts';
 import { whole } from '../format.ts';
 import type { MapGrid } from '../map-grid.ts';
-import { axisTitle, type ChartBox, chartBox } from '../parts/chart.ts';
+import { axisTitle, type ChartBox, chartBox, ticksAt } from '../parts/chart.ts';
 import { colour } from '../parts/theme.ts';
 
 const TILE = 6;
@@ -76,7 +76,7 @@ function probeMarks(
   return [
     {
       data: marks(true),
-      pointRadius,
+      pointRadius: pointRadius + 1,
       clip: 8,
       pointStyle: 'crossRot',
       borderWidth: 2.5,
@@ -89,7 +89,21 @@ function probeMarks(
       backgroundColor: colour('surface'),
       borderColor: colour('ink'),
     },
+    // Behind each cross, so that it stands out on any cell.
+    {
+      data: marks(true),
+      pointRadius: pointRadius + 3,
+      clip: 8,
+      backgroundColor: colour('surface'),
+      borderWidth: 0,
+    },
   ];
+}
+
+/** A round step that gives at most ten ticks. */
+function tickStep(length: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.max(1, length / 10)));
+  return unit * ([1, 2, 5].find((each) => length / (each * unit) <= 10) ?? 10);
 }
 
 export function mapChart(
@@ -98,20 +112,21 @@ export function mapChart(
   cursor: { readonly at: () => number; readonly move: (at: number) => void },
 ): ChartBox {
   const { requests, history } = grid;
-  const ticksFor = (length: number) => (axis: { ticks: { value: number }[] }) => {
-    const step = [1, 2, 5, 10]
-      .map((each) => each * 10 ** Math.floor(Math.log10(Math.max(1, length / 10))))
-      .find((each) => length / each <= 10) as number;
-    axis.ticks = Array.from({ length: Math.floor(length / step) }, (_, at) => ({ value: (at + 1) * step }));
-  };
-  const axis = (length: number, title: string) => ({
+  const turnStep = tickStep(requests.at(-1)?.turn ?? 1);
+  const turnTicks = requests.flatMap(({ turn }, at) =>
+    turn % turnStep === 0 && turn !== requests[at - 1]?.turn ? at + 1 : [],
+  );
+  const messageStep = tickStep(history.length);
+  const messageTicks = history.map((_, at) => at + 1).filter((message) => message % messageStep === 0);
+  const axis = (length: number, title: string, ticks: readonly number[]) => ({
     min: 0.5,
     max: length + 0.5,
     title: axisTitle(title),
     grid: { display: false },
     border: { display: false },
-    afterBuildTicks: ticksFor(length),
+    afterBuildTicks: ticksAt(ticks),
   });
+
   const height = Math.min(420, 90 + 22 * history.length);
   return chartBox('Context map. The slider that follows reads out each request.', height, () => ({
     type: 'scatter',
@@ -123,11 +138,11 @@ export function mapChart(
         cursor.move(Math.round(chart.scales.x?.getValueForPixel(x ?? 0) ?? 1) - 1),
       scales: {
         x: {
-          ...axis(requests.length, 'Turn (a column for each request)'),
+          ...axis(requests.length, 'Turn (a column for each request)', turnTicks),
           ticks: { maxRotation: 0, callback: (value) => whole(requests[Number(value) - 1]?.turn ?? 0) },
         },
         y: {
-          ...axis(history.length, 'Message'),
+          ...axis(history.length, 'Message', messageTicks),
           reverse: true,
           ticks: { callback: (value) => whole(Number(value)) },
         },

@@ -3,7 +3,7 @@ import { type PageModel, SOURCES } from '../../page-data.ts';
 import { conversations, overview } from '../data.ts';
 import { type Child, h } from '../dom.ts';
 import { count, whole } from '../format.ts';
-import { badge } from '../parts/layout.ts';
+import { badge, withCode } from '../parts/layout.ts';
 import { SOURCE_WORDS, type Tone } from '../wording.ts';
 
 const VERDICT_LABELS: Record<Recommendation['verdict'], readonly [Tone, string]> = {
@@ -29,11 +29,21 @@ function provenance({ name, id, answeredBy, rows }: PageModel): HTMLElement {
       {},
       !(dry && name === 'none') && ['Model ', h('strong', {}, name), id !== name && ` (${id})`, '. '],
       answeredBy.length > 0 && ['Answered by ', h('strong', {}, answeredBy.join(', ')), '. '],
-      dry && 'Dry run: no model was asked, so there is no recall and every figure is an estimate. ',
+      dry && 'Dry run: no model was asked, so there is no recall and token counts are estimates. ',
       `${count(overview.scenarios, 'scenario')}, ${count(rows.length, 'strategy', 'strategies')}.`,
     ),
     sources,
   );
+}
+
+/** A leading strategy name is set in bold, so that the list can be skimmed. */
+function reasonItem({ rows }: PageModel, reason: string): HTMLElement {
+  const name = rows.reduce(
+    (longest, { strategy }) =>
+      reason.startsWith(`${strategy} `) && strategy.length > longest.length ? strategy : longest,
+    '',
+  );
+  return h('li', {}, name && h('strong', {}, name), withCode(reason.slice(name.length)));
 }
 
 export function recommendationView(model: PageModel): HTMLElement {
@@ -47,7 +57,7 @@ export function recommendationView(model: PageModel): HTMLElement {
     h(
       'ul',
       { class: 'reasons' },
-      recommendation?.reasons.map((reason) => h('li', {}, reason)),
+      recommendation?.reasons.map((reason) => reasonItem(model, reason)),
     ),
     provenance(model),
   );

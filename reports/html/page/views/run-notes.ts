@@ -66,6 +66,7 @@ export function notesView(): HTMLElement {
     ...SOURCES.filter((source) => rows.some((row) => row.sources[source] > 0)).map(
       (source) => `${capital(SOURCE_WORDS[source].label)} calls were ${SOURCE_WORDS[source].meaning}.`,
     ),
+    'A request that several strategies share counts once for each of them.',
   ];
   return section(
     'notes',

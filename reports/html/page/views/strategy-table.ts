@@ -3,7 +3,7 @@ import { overview } from '../data.ts';
 import { type Child, fill, h } from '../dom.ts';
 import { count } from '../format.ts';
 import { checkbox } from '../parts/controls.ts';
-import { badge, folded, note, scroller } from '../parts/layout.ts';
+import { badge, folded, note, scroller, withCode } from '../parts/layout.ts';
 import { MEASURES } from '../wording.ts';
 import { COLUMNS, type Column } from './columns.ts';
 
@@ -112,7 +112,7 @@ export function strategyTable(model: PageModel): HTMLElement {
     model.rows.map(
       ({ strategy, savingsNote }) => savingsNote && note(h('strong', {}, strategy), `: ${savingsNote}`),
     ),
-    overview.hints.map((hint) => note(badge('plain', 'hint'), ' ', hint)),
+    overview.hints.map((hint) => note(badge('plain', 'hint'), ' ', withCode(hint))),
     folded('What the columns mean', () =>
       h(
         'dl',
