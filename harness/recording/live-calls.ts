@@ -13,6 +13,7 @@ export const DEFAULT_CONCURRENCY = 4;
 export const DEFAULT_MAX_COST_USD = 5;
 /** After this many calls in a row that reached no server, the rest fail without waiting. */
 const UNREACHABLE_LIMIT = 5;
+const NO_SERVER = /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)\b/;
 
 interface ModelState {
   readonly warm: Promise<unknown> | undefined;
@@ -116,6 +117,6 @@ export class LiveCalls {
 }
 
 function noteFailure(state: ModelState, failure: Failure): void {
-  state.unreachable = failure.reason === 'unavailable' && !failure.status ? state.unreachable + 1 : 0;
+  state.unreachable = NO_SERVER.test(failure.message) ? state.unreachable + 1 : 0;
   if (failure.reason === 'fatal' || state.unreachable >= UNREACHABLE_LIMIT) state.failure = failure;
 }

@@ -1,6 +1,7 @@
 import { FINDING_KINDS, type ProbeResult } from '../../harness/results/results.ts';
 import { DIFFERENCE, intervalOf, RATE } from '../../harness/statistics/clustered.ts';
 import { percentile } from '../../harness/statistics/percentile.ts';
+import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Interval, Row } from './analysis.ts';
 import { breakdowns, type Labels } from './breakdowns.ts';
 import type { Cell } from './cell.ts';
@@ -11,7 +12,11 @@ import { usageOf } from './usage.ts';
 /** `first` less `second`, paired by probe. */
 export function difference(first: Cell, second: Cell, measure: Measure): Interval | undefined {
   const sample = clustered(first.scores[measure], second.scores[measure]);
-  return sample && intervalOf(sample, DIFFERENCE);
+  if (!sample) return undefined;
+  // The control sends everything, so while it retains everything, no unseen scenario can favour a rival.
+  const unbeatable =
+    measure === 'retention' && second.strategy === CONTROL && clustered(second.scores[measure])?.mean === 1;
+  return intervalOf(sample, unbeatable ? { ...DIFFERENCE, max: 0 } : DIFFERENCE);
 }
 
 function mean(values: readonly number[]): number | undefined {

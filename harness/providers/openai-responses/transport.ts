@@ -32,6 +32,9 @@ function assemble(given: readonly JsonObject[], request: JsonObject): JsonObject
   return shaped({
     ...reachedCap(last.response, request),
     ...last.response,
+    // These only echo the request, and would fill a fixture with a copy for every call.
+    ...(last.response.instructions && { instructions: null }),
+    ...(last.response.tools?.length && { tools: [] }),
     output: listed.length > 0 ? output : done,
   });
 }
