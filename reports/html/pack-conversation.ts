@@ -1,4 +1,4 @@
-import { type Message, textOf } from '../../harness/messages/message.ts';
+import type { Message } from '../../harness/messages/message.ts';
 import type { Conversation } from '../../harness/results/results.ts';
 import {
   type CallRow,
@@ -18,11 +18,11 @@ function trimmed<Row extends readonly unknown[]>(row: Row): Row {
   return row.slice(0, row.findLastIndex((item) => item !== undefined) + 1) as unknown as Row;
 }
 
-function shownText(message: Message): string {
-  const reasoning = message.native?.reasoning;
-  return reasoning === undefined
-    ? textOf(message)
-    : `[reasoning] ${reasoning || '(encrypted)'}\n\n${textOf(message)}`;
+function shownText({ content, toolCalls = [], native }: Message): string {
+  if (toolCalls.length === 0 && !native) return content;
+  const reasoning = native?.reasoning === undefined ? '' : `[reasoning] ${native.reasoning || '(encrypted)'}`;
+  const calls = toolCalls.map(({ name, input }) => `[tool call] ${name} ${JSON.stringify(input)}`);
+  return [reasoning, content, ...calls].filter(Boolean).join('\n');
 }
 
 export function packConversation(conversation: Conversation, id: number, texts: TextTable): PageConversation {

@@ -78,6 +78,7 @@ export function messageCard(entry: ShownEntry, { evidence, expected, tag }: Emph
       ),
       evidence && h('span', { class: 'badge highlight' }, 'evidence'),
       origin && badge('plain', origin),
+      typeof textAt(entry.text) !== 'string' && badge('plain', 'cut to fit this page'),
       tag,
     ),
     textBlock(entry.text, expected),

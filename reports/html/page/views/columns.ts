@@ -67,7 +67,12 @@ export const COLUMNS: readonly Column[] = [
     ({ tokensSaved }) => tokensSaved !== undefined && whole(tokensSaved),
   ),
   figure('costUsd', 'Cost', usd, 'what these conversations would cost in production, with the prompt cache'),
-  figure('uncachedCostUsd', 'Without cache', usd, 'the same cost if nothing were cached'),
+  figure(
+    'uncachedCostUsd',
+    'Without cache',
+    usd,
+    'the cost with caching off; lower when a strategy pays to write a cache that it then breaks',
+  ),
   figure('costPer1000Usd', 'Per 1,000 conversations', usd, 'the cost, with the cache, of 1,000 like these'),
   figure(
     'untrimmablePct',

@@ -102,7 +102,9 @@ const annotations = (spots: readonly Spot[]): Plugin<'scatter'> => ({
 
 export function frontierView(model: PageModel): HTMLElement {
   const { quality = 'retention', expense = 'tokens' } = model.recommendation ?? {};
-  const spots = model.rows.flatMap((row): Spot | [] => {
+  // One that never fired would only hide the control, which it equals.
+  const acted = model.rows.filter(({ fired, strategy }) => fired || strategy === overview.control);
+  const spots = acted.flatMap((row): Spot | [] => {
     const tokens = row.inputTokens === undefined ? undefined : row.inputTokens + (row.overheadTokens ?? 0);
     const x = expense === 'cost' ? row.costPer1000Usd : tokens && tokens / row.conversations;
     const interval = row[quality];
