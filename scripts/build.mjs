@@ -7,7 +7,7 @@ import { bundle, dist, root } from './bundle.mjs';
 
 const written = await bundle();
 
-// Only before packing: a command that is running may still load a chunk of the build before.
+// Only before packing: a test that is running may still load a chunk of the build before.
 if (process.argv.includes('--clean')) {
   for (const name of readdirSync(dist)) {
     if (!written.includes(name)) rmSync(join(dist, name), { recursive: true });

@@ -7,29 +7,17 @@ import { buildPage } from './build-page.mjs';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 export const dist = join(root, 'dist');
 
-const ENTRIES = {
-  cli: 'cli/main.ts',
+const LIBRARY = {
   index: 'index.ts',
   strategies: 'strategies/index.ts',
   vitest: 'vitest.ts',
   'json-schemas': 'cli/suite/json-schemas.ts',
 };
 
-/** Every run loads these, and they load much faster tree-shaken and in a few files. */
-const BUNDLED = [
-  'commander',
-  'csv-stringify',
-  'fastest-levenshtein',
-  'get-east-asian-width',
-  'js-yaml',
-  'p-limit',
-  'zod',
-];
-
 /** Bundled into the report's page by build-page.mjs. */
 const IN_PAGE = ['chart.js', '@kurkle/color'];
 
-/** Commander is CommonJS, and requires Node's own modules. */
+/** Bundled CommonJS packages require Node's own modules. */
 const REQUIRE = `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);`;
 
 const readPackage = (folder) => JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
@@ -54,39 +42,51 @@ function licenceNotices(inputs) {
   return notices.join(`\n${'-'.repeat(80)}\n\n`);
 }
 
+/**
+ * The heavy dependencies stay outside and load on first use. The light ones start faster bundled and
+ * tree-shaken, so they are dev dependencies, except zod, which the published types refer to.
+ */
+function externals() {
+  const { dependencies, peerDependencies } = readPackage('.');
+  return Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== 'zod');
+}
+
+function bundleScripts(options) {
+  return build({
+    absWorkingDir: root,
+    outdir: 'dist',
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.20',
+    external: externals(),
+    banner: { js: REQUIRE },
+    metafile: true,
+    write: false,
+    ...options,
+  });
+}
+
 /** Builds all of dist/ but the declarations, in place, and gives the names of the files. */
 export async function bundle() {
-  const { dependencies, peerDependencies } = readPackage('.');
-  const [{ outputFiles, metafile }] = await Promise.all([
-    build({
-      absWorkingDir: root,
-      entryPoints: ENTRIES,
-      outdir: 'dist',
-      bundle: true,
-      splitting: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20.20',
-      external: Object.keys({ ...dependencies, ...peerDependencies }).filter(
-        (name) => !BUNDLED.includes(name),
-      ),
-      banner: { js: REQUIRE },
-      metafile: true,
-      write: false,
-    }),
+  const [command, library] = await Promise.all([
+    // One compact file starts faster than shared chunks. Names stay, so that a stack trace can be read.
+    bundleScripts({ entryPoints: { cli: 'cli/main.ts' }, minifyWhitespace: true, minifySyntax: true }),
+    bundleScripts({ entryPoints: LIBRARY, splitting: true }),
     buildPage(),
   ]);
   mkdirSync(dist, { recursive: true });
   // Chunks go first, since the entries import them.
-  const isEntry = ({ path }) => Number(basename(path, '.js') in ENTRIES);
-  const written = outputFiles
+  const isEntry = ({ path }) => Number(basename(path, '.js') in LIBRARY);
+  const written = [...command.outputFiles, ...library.outputFiles]
     .sort((a, b) => isEntry(a) - isEntry(b))
     .map(({ path, contents }) => replace(basename(path), contents));
   const { jsonSchemas } = await import(pathToFileURL(join(dist, 'json-schemas.js')).href);
+  const inputs = Object.keys({ ...command.metafile.inputs, ...library.metafile.inputs });
   return [
     ...written,
     ...Object.entries(jsonSchemas()).map(([name, text]) => replace(name, text)),
-    replace('third-party-licences.txt', licenceNotices(Object.keys(metafile.inputs))),
+    replace('third-party-licences.txt', licenceNotices(inputs)),
     'page.js',
     'page.css',
   ];
