@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { FixtureError, InputError } from '../harness/errors/errors.ts';
 import { runProgram } from './program.ts';
@@ -31,8 +32,13 @@ process.on('uncaughtException', (error) => {
   tell(`error: thrown in the background, probably by a strategy's timer or promise.\n${inspect(error)}`);
 });
 
-const exitCode = await runProgram(process.argv).catch(explain);
-await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write('', flushed))));
-process.off('exit', failEarlyExit);
-// A strategy may have left a timer or socket that would keep the process alive.
-process.exit(uncaught ? EXIT.errors : exitCode);
+async function exit(exitCode: number): Promise<never> {
+  // Node reports a stray rejection only once the event loop turns.
+  await setImmediate();
+  await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write('', flushed))));
+  process.off('exit', failEarlyExit);
+  // A strategy may have left a timer or socket that would keep the process alive.
+  process.exit(uncaught ? EXIT.errors : exitCode);
+}
+
+runProgram(process.argv).catch(explain).then(exit);

@@ -7,12 +7,12 @@ models:
 
 scenarios:
   - ./scenarios/order-change.yaml
-  - { generate: needle, turns: 30, count: 3, seed: 1 }
+  - { generate: needle, turns: 60, count: 3, seed: 1 }
 
 # Each is compared with `full`, which sends the whole history.
 strategies:
   - { use: window, name: last-3, maxUserTurns: 3 }
-  - { use: retrieve, maxTokens: 1000 }
+  - { use: retrieve, maxTokens: 400 }
 
 # A missed limit makes the run exit with 1.
 gates:

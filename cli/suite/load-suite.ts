@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../../harness/errors/errors.ts';
-import { type Document, documentOf, type Path, readDocument } from '../../harness/input/document.ts';
+import { type Document, documentOf, readDocument } from '../../harness/input/document.ts';
 import type { Model } from '../../harness/providers/model.ts';
 import { toSeconds } from '../../harness/providers/model-spec.ts';
 import { resolveModel } from '../../harness/providers/resolve-model.ts';
@@ -13,7 +13,7 @@ import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
 import { loadScenarioEntry } from '../../scenarios/load.ts';
 import { control, resolveStrategyEntry } from '../../strategies/resolve.ts';
 import { atPlace } from './at-place.ts';
-import { namesOf, unknownName } from './names.ts';
+import { nameGuard, namesOf, unknownName } from './names.ts';
 import { readProductionSetup } from './production-setup.ts';
 import { gateLimitsSchema, type SuiteSettings, suiteSchema } from './schema.ts';
 import type { SuiteInput } from './suite-input.ts';
@@ -35,15 +35,6 @@ interface Opened {
   readonly document: Document;
   readonly settings: SuiteSettings;
   readonly dir: string;
-}
-
-/** Refuses the second of two items with one name. */
-function nameGuard(document: Document, kind: string, fix: string): (name: string, path: Path) => void {
-  const seen = new Set<string>();
-  return (name, path) => {
-    if (seen.has(name.normalize())) throw document.error(path, `a second ${kind} is named "${name}". ${fix}`);
-    seen.add(name.normalize());
-  };
 }
 
 function loadModels({ document, settings }: Opened): Model[] {

@@ -1,3 +1,4 @@
+import type { Document, Path } from '../../harness/input/document.ts';
 import { didYouMean } from '../../harness/input/suggest.ts';
 
 /** Says that nothing has this name, and which names there are. */
@@ -8,4 +9,13 @@ export function unknownName(kind: string, name: string, known: readonly string[]
 
 export function namesOf(items: readonly { readonly name: string }[]): string[] {
   return items.map(({ name }) => name);
+}
+
+/** Refuses the second of two items with one name. */
+export function nameGuard(document: Document, kind: string, fix: string): (name: string, path: Path) => void {
+  const seen = new Set<string>();
+  return (name, path) => {
+    if (seen.has(name.normalize())) throw document.error(path, `a second ${kind} is named "${name}". ${fix}`);
+    seen.add(name.normalize());
+  };
 }

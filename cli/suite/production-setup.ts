@@ -7,6 +7,7 @@ import type { JsonObject, ProviderName, ToolDefinition } from '../../harness/mes
 import { INBOUND } from '../../harness/providers/inbound.ts';
 import type { Scenario, ScenarioTool } from '../../harness/scenario/scenario.ts';
 import { atPlace } from './at-place.ts';
+import { nameGuard } from './names.ts';
 import type { SuiteSettings } from './schema.ts';
 
 const toolsSchema = z.array(z.record(z.string(), z.unknown())).min(1);
@@ -17,29 +18,25 @@ function providerOf(tool: JsonObject): ProviderName {
   return 'parameters' in tool || tool.type === 'function' ? 'openai' : 'anthropic';
 }
 
+function definitionsOf(tool: JsonObject): ToolDefinition[] {
+  // A provider's own tool, such as web search, has a hidden definition whose tokens cannot be counted.
+  if (![undefined, 'function', 'custom'].includes(tool.type as string | undefined)) {
+    throw new InputError(`"${tool.type}" is not a function tool, so it cannot be played. Remove it.`);
+  }
+  return INBOUND[providerOf(tool)].tools({ tools: [tool] });
+}
+
 /** A list of definitions, or a request body that holds one under `tools`. */
 function readTools(file: string): ScenarioTool[] {
   const document = readDocument(file);
   const base = Array.isArray(document.value) ? [] : ['tools'];
-  const names = new Set<string>();
-  return (document.parse(toolsSchema, base) as JsonObject[]).flatMap((tool, at) => {
-    const provider = providerOf(tool);
-    const typed = provider === 'openai' ? { type: 'function', ...tool } : tool;
-    const definitions: readonly ToolDefinition[] = INBOUND[provider].tools({ tools: [typed] });
-    if (definitions.length === 0 || !definitions.every(({ name }) => name)) {
-      throw document.error(
-        [...base, at],
-        'this is not a function tool. Write it as OpenAI or Anthropic takes one, with a "name", or remove it.',
-      );
-    }
-    return definitions.map((definition) => {
-      if (names.has(definition.name)) {
-        throw document.error([...base, at], `a second tool is named "${definition.name}". Remove one.`);
-      }
-      names.add(definition.name);
+  const claim = nameGuard(document, 'tool', 'Remove one.');
+  return (document.parse(toolsSchema, base) as JsonObject[]).flatMap((tool, at) =>
+    atPlace(document, [...base, at], () => definitionsOf(tool)).map((definition) => {
+      claim(definition.name, [...base, at]);
       return { ...definition, results: [] };
-    });
-  });
+    }),
+  );
 }
 
 function readPrompt(file: string): string {

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../../harness/errors/errors.ts';
 import type { Model } from '../../harness/providers/model.ts';
-import type { Criteria, ModelInfo, Selection } from '../../harness/results/results.ts';
+import type { Criteria, Gate, ModelInfo, Selection } from '../../harness/results/results.ts';
+import { modelsOf } from '../../harness/run/check-plan.ts';
+import type { Plan } from '../../harness/run/plan.ts';
 import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
 import type { Suite } from './load-suite.ts';
 import { namesOf, unknownName } from './names.ts';
@@ -63,6 +65,14 @@ function matching<Item>(
   return items.filter((item) => labelsOf(item).some((label) => wanted.includes(label)));
 }
 
+function hasRow(plan: Plan, gate: Gate): boolean {
+  const strategy = plan.strategies.find(({ name }) => name === gate.strategy);
+  const needed = strategy?.kind === 'function' ? strategy.provider : undefined;
+  const applies = ({ name, provider }: Model): boolean =>
+    name === (gate.model ?? name) && provider === (needed ?? provider);
+  return strategy !== undefined && modelsOf(plan).some(applies);
+}
+
 function filter(suite: Suite, filters: Filters): Suite {
   const { plan, criteria } = suite;
   const byName = ({ name }: { name: string }): string[] => [name];
@@ -76,15 +86,16 @@ function filter(suite: Suite, filters: Filters): Suite {
   const named = matching(plan.strategies, FILTER_FLAGS.strategies, filters.strategies, byName);
   const strategies = plan.strategies.filter((each) => each.name === CONTROL || named.includes(each));
   const models = matching(plan.models, FILTER_FLAGS.models, filters.models, byName);
+  const selected = { ...plan, scenarios, strategies, models };
+  // A gate that had no row to begin with stays, and fails.
   const gates = criteria.gates.filter(
-    ({ strategy, model }) =>
-      namesOf(strategies).includes(strategy) && (model === undefined || namesOf(models).includes(model)),
+    (gate) => hasRow(selected, gate) || (!hasRow(plan, gate) && namesOf(strategies).includes(gate.strategy)),
   );
-  return { ...suite, plan: { ...plan, scenarios, strategies, models }, criteria: { ...criteria, gates } };
+  return { ...suite, plan: selected, criteria: { ...criteria, gates } };
 }
 
 /** Covers all that shapes the results, and no path or address, since those differ between machines. */
-function digestOf(plan: Suite['plan'], criteria: Criteria): string {
+function digestOf(plan: Plan, criteria: Criteria): string {
   const settingsOf = (model: Model): unknown => [describeModel(model), model.params, model.maxOutputTokens];
   const digest = createHash('sha256').update(
     JSON.stringify([

@@ -1,4 +1,5 @@
 import type { Conversation, ProbeResult } from '../../harness/results/results.ts';
+import { NO_MODEL } from '../../harness/run/check-plan.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import { analyse } from '../../reports/analysis/analyse.ts';
 import type { Row } from '../../reports/analysis/analysis.ts';
@@ -91,7 +92,7 @@ function judge(received: unknown, scope: Scope, measure: Measure): Verdict {
     throw new Error('Nothing was played for this selection, so there is nothing to judge.');
   const measured = rows.map((row) => {
     const value = measure.read(row);
-    const label = `${row.strategy} on ${row.model}`;
+    const label = row.model === NO_MODEL.name ? row.strategy : `${row.strategy} on ${row.model}`;
     if (value === undefined) throw new Error(`Cannot tell for ${label}: ${measure.needs}.`);
     return { row, holds: measure.holds(value), line: `${label}: ${measure.show(value)}` };
   });

@@ -1,0 +1,55 @@
+import { load } from 'js-yaml';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { packageFile } from '../../harness/input/package-file.ts';
+import { project } from '../support/cli.ts';
+import { has } from './suites.ts';
+
+test('the run that init suggests works in an empty folder with no key', async () => {
+  const user = project();
+  const suggested = /ctxbench (run.*)/.exec((await user.run(['init'])).stdout)[1];
+  expect((await user.run(suggested.split(' '))).code).toBe(0);
+  expect(has(user, 'results/report.html')).toBe(true);
+  const [, window, retrieve] = user.csv('results/summary.csv');
+  expect(Number(retrieve.retention)).toBeGreaterThan(Number(window.retention));
+});
+
+test("init's schemas accept its files and refuse a misspelt key", async () => {
+  const user = project();
+  await user.run(['init']);
+  for (const [file, name] of [
+    ['ctxbench.yaml', 'suite'],
+    ['scenarios/order-change.yaml', 'scenario'],
+  ]) {
+    const schema = z.fromJSONSchema(JSON.parse(user.read(`.ctxbench/${name}.schema.json`)));
+    expect(schema.safeParse(load(user.read(file))).error).toBeUndefined();
+    expect(schema.safeParse(load(user.read(file).replace(/(maxUserTurns|expect):/, 'x$&'))).success).toBe(
+      false,
+    );
+  }
+});
+
+test('init never overwrites', async () => {
+  const user = project({ 'scenarios/order-change.yaml': 'mine' });
+  expect((await user.run(['init'])).code).toBe(0);
+  user.write({ 'ctxbench.yaml': 'mine too' });
+  expect((await user.run(['init'])).code).toBe(2);
+  expect(user.contents()).toMatchObject({
+    'scenarios/order-change.yaml': 'mine',
+    'ctxbench.yaml': 'mine too',
+  });
+});
+
+test('list shows scenarios with their tags, and strategies', async () => {
+  const { stdout } = await project().run(['list']);
+  expect(stdout).toMatch(/favourite-colour \(5 turns, 1 probe\)\n.*\n +tags: starter/);
+  expect(stdout).toMatch(/^ +token-window +\w/m);
+});
+
+test('the hosted example is priced for all three providers', async () => {
+  const user = project();
+  expect((await user.run(['run', packageFile('examples/hosted/ctxbench.yaml'), '--dry-run'])).code).toBe(0);
+  const providers = JSON.parse(user.read('results/results.json')).models.map(({ provider }) => provider);
+  expect(providers).toEqual(['anthropic', 'openai', 'gemini']);
+  for (const row of user.csv('results/summary.csv')) expect(Number(row.cost_usd)).toBeGreaterThan(0);
+});
