@@ -11,6 +11,7 @@ const LIBRARY = {
   index: 'index.ts',
   strategies: 'strategies/index.ts',
   vitest: 'vitest.ts',
+  nock: 'nock.ts',
   'json-schemas': 'cli/suite/json-schemas.ts',
 };
 
