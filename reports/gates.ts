@@ -47,7 +47,7 @@ const RULES: Record<Limit, Rule> = {
     show: duration,
     measure: (row, { mode }) => row.latencyP95Ms ?? (mode === 'dry-run' ? DRY_RUN : 'no turn was timed'),
   },
-  maxFindings: { label: 'The number of findings', show: whole, measure: (row) => row.findings },
+  maxFindings: { label: 'The number of findings', show: whole, measure: (row) => row.faults },
 };
 
 /** A figure that meets its limit exactly must not fail on the rounding of a sum. */

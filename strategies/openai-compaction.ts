@@ -4,8 +4,9 @@ import { defineBuiltIn } from './built-in.ts';
 import { isSystem, questionAt } from './turns.ts';
 
 function sinceCompaction(messages: readonly Message[]): readonly Message[] {
-  const compaction = messages.findLastIndex((message) => message.native?.compaction);
-  if (compaction === -1) return messages;
+  // Any earlier compaction was dealt with on the request that followed it.
+  const compaction = messages.findLastIndex(({ role }) => role === 'assistant');
+  if (!messages[compaction]?.native?.compaction) return messages;
   const question = questionAt(messages);
   return messages.filter((message, at) => at >= compaction || at === question || isSystem(message));
 }

@@ -172,7 +172,7 @@ export const matchers: Implemented = {
   toHaveNoFindings: (received, scope = {}) =>
     judge(received, scope, {
       claim: 'to be free of findings',
-      read: (row) => row.findings,
+      read: (row) => row.faults,
       needs: 'no conversation finished',
       holds: (value) => value === 0,
       show: (value) => `${value} found`,

@@ -10,7 +10,7 @@ export function enterCopies(
   edited: readonly Message[],
 ): void {
   const { ledger } = cell;
-  for (let at = 0; at < edited.length; at++) {
+  for (let at = cell.lane.shared(edited); at < edited.length; at++) {
     const [original, copy] = [originals[at] as Message, edited[at] as Message];
     if (copy === original || ledger.find(copy)) continue;
     ledger.add(copy, {

@@ -42,8 +42,13 @@ export class RequestLane {
     this.#cache = new PromptCache(cache);
   }
 
+  /** How many leading messages are those of the last request. */
+  shared(messages: readonly Message[]): number {
+    return sharedPrefix(this.#messages, messages);
+  }
+
   pass(messages: readonly Message[], { toolTokens, now, advance }: Passage): Measured {
-    const shared = sharedPrefix(this.#messages, messages);
+    const shared = this.shared(messages);
     const came = messages.slice(shared).map((message) => this.#ledger.of(message));
     const went = this.#entries.slice(shared);
     const sharedTokens = this.#tokens[shared] as number;

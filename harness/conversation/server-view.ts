@@ -32,15 +32,16 @@ function afterEdits(
   edits: readonly AnthropicEdit[],
   reply?: Reply,
 ): ServerView {
-  const { countTokens } = cell;
+  const { countTokens, toolTokens, strategyCache: cache } = cell;
+  const env = { countTokens, toolTokens, cache };
   const reported = reply?.cleared;
   let messages = given;
   const cleared = { toolUses: 0, thinkingTurns: 0, inputTokens: 0 };
   for (const edit of edits) {
     if (edit.type === 'clear_tool_uses_20250919') {
       const clearing = reply
-        ? clearOldestToolUses(messages, edit, reported?.toolUses ?? 0, countTokens)
-        : clearToolUses(messages, edit, cell);
+        ? clearOldestToolUses(messages, edit, reported?.toolUses ?? 0, env)
+        : clearToolUses(messages, edit, env);
       messages = clearing.messages;
       cleared.toolUses += clearing.toolUses;
       cleared.inputTokens += clearing.inputTokens;

@@ -28,7 +28,7 @@ export interface Answered {
 export type OnMiss =
   | { readonly kind: 'fail' }
   | { readonly kind: 'note'; readonly note: (call: WantedCall) => void }
-  | { readonly kind: 'record'; readonly live: LiveCalls };
+  | { readonly kind: 'record'; readonly live: Pick<LiveCalls, 'send'> };
 
 export interface RecorderOptions {
   readonly folder: string;

@@ -92,7 +92,7 @@ export interface Call {
   readonly cachedTokens?: number;
   /** What the cache would serve if this conversation ran alone; `costUsd` rests on it. */
   readonly modelledCachedTokens: number;
-  /** The entry at which this request stops matching the one before, if it does not simply extend it. */
+  /** The first entry of the request before that this one drops or rewrites. */
   readonly brokePrefixAt?: number;
   /** Our count of what the strategy was given, on requests where it acted. */
   readonly firedAtTokens?: number;

@@ -23,6 +23,8 @@ export interface Row {
   readonly conversations: number;
   readonly errors: number;
   readonly findings: number;
+  /** `findings`, less those for conversations too short to set off a strategy that fired elsewhere. */
+  readonly faults: number;
   /** The findings of an `invalid` kind. */
   readonly invalidRequests: number;
   /** The findings of a `hollow` kind. */

@@ -86,6 +86,7 @@ export function rowOf(cell: Cell, control: Cell | undefined, labels: Labels, ans
   const reasons = cell.all.flatMap(({ outcome }) =>
     outcome.kind === 'not-applicable' ? outcome.reason : [],
   );
+  const fired = cell.all.some((conversation) => conversation.fired);
   return {
     model: cell.model,
     strategy: cell.strategy,
@@ -93,8 +94,9 @@ export function rowOf(cell: Cell, control: Cell | undefined, labels: Labels, ans
     conversations: cell.finished.length,
     errors: cell.all.length - cell.finished.length - reasons.length,
     findings: cell.findings.length,
+    faults: cell.findings.filter(({ kind }) => !fired || kind !== 'never-fired').length,
     invalidRequests: cell.findings.filter(({ kind }) => FINDING_KINDS[kind] === 'invalid').length,
-    fired: cell.all.some((conversation) => conversation.fired),
+    fired,
     probes: probes.length,
     ...quality(cell, control, probes),
     ...expense(cell),

@@ -162,6 +162,15 @@ describe('a server that cuts prompts', () => {
       false,
     ],
     [
+      'a thrifty tokenizer on asides',
+      [
+        [880, 660],
+        [885, 660],
+        [890, 661],
+      ],
+      false,
+    ],
+    [
       'a server that does not count',
       [
         [100, 10],
