@@ -1,0 +1,50 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { packageFile } from '../harness/input/package-file.ts';
+import { scratch } from './workload.ts';
+
+export const COMMAND = packageFile('dist/cli.js');
+
+const folder = scratch('probe');
+const peakFile = join(folder, 'peak');
+const probe = join(folder, 'probe.cjs');
+writeFileSync(
+  probe,
+  `process.on('exit', () => require('node:fs').appendFileSync(${JSON.stringify(peakFile)}, process.resourceUsage().maxRSS + '\\n'));`,
+);
+
+/** Runs a Node program to its end, and gives its wall time and the peak memory of its largest process. */
+export async function runNode(args: string[], { cwd = '.', env = {}, exitCodes = [0] } = {}) {
+  writeFileSync(peakFile, '');
+  const started = performance.now();
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { ...process.env, NODE_OPTIONS: `--require ${JSON.stringify(probe)}`, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const [out, errors, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  const seconds = (performance.now() - started) / 1000;
+  if (!exitCodes.includes(code)) throw new Error(`${args.join(' ')} exited with ${code}:\n${out}\n${errors}`);
+  return { seconds, mebibytes: Math.max(...readFileSync(peakFile, 'utf8').split('\n').map(Number)) / 1024 };
+}
+
+export const replay = ({ folder: cwd }) => runNode([COMMAND, 'run'], { cwd });
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export const medians = (runs) => ({
+  seconds: median(runs.map(({ seconds }) => seconds)),
+  mebibytes: median(runs.map(({ mebibytes }) => mebibytes)),
+});
+
+export const sizeOf = (path: string) =>
+  readdirSync(path).reduce((sum, name) => sum + statSync(join(path, name)).size, 0);
+
+export const rounded = (value: number, digits = 2) => Number(value.toFixed(digits));
