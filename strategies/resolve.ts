@@ -116,7 +116,13 @@ async function resolveStep(place: Place): Promise<Step> {
 async function resolveOne(place: Place, name: string): Promise<Strategy> {
   if (readHead(place).source === agent.use) {
     const options = readOptions(agent.options, place);
-    return { kind: 'agent', name, use: agent.use, options, ...createAgent(options, siteOf(place)) };
+    return {
+      kind: 'agent',
+      name,
+      use: agent.use,
+      options: loggable(options) as JsonObject,
+      ...createAgent(options, siteOf(place)),
+    };
   }
   const { site: _site, rebuilds: _rebuilds, options, ...strategy } = await resolveStep(place);
   return { kind: 'function', name, options: loggable(options) as JsonObject, ...strategy };

@@ -16,7 +16,7 @@ export interface CellSetup {
   readonly model: Model;
   readonly strategy: Strategy;
   readonly repeat: number;
-  readonly plan: Pick<Plan, 'judge' | 'replyTokens' | 'turnGapSeconds'>;
+  readonly plan: Pick<Plan, 'judge' | 'namedModels' | 'replyTokens' | 'turnGapSeconds'>;
   readonly countTokens: CountTokens;
   readonly toolTokens: number;
   /** Missing in a dry run. */
@@ -46,6 +46,8 @@ export interface Cell extends CellSetup {
   readonly calls: OpenCall[];
   readonly turns: TurnResult[];
   readonly probes: ProbeResult[];
+  /** An agent's requests have tools of their own. */
+  toolTokens: number;
   /** The turn under way, for an error to name. */
   turn: number;
   fired: boolean;

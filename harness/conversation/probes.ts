@@ -55,7 +55,7 @@ async function recallOf(
   }
   const { reply, entry } = steps.at(-1) as Exchange;
   // Asked of a placeholder too, so that a forecast counts the judge's calls.
-  const judged: Verdict | undefined = await askJudge(cell, line, probe, entry.message.content);
+  const judged: Verdict | undefined = await askJudge(cell, line, probe, (reply ?? entry.message).content);
   if (!reply) return {};
   const toolCalls = steps.flatMap((step) => step.reply?.toolCalls ?? []);
   const { passed, reason, f1 } = scoreAnswer(probe.expect, { text: reply.content, toolCalls }, judged);

@@ -24,7 +24,7 @@ const tokensOf = (entries: readonly LedgerEntry[]): number =>
 const readsSame = ({ message: a }: LedgerEntry, { message: b }: LedgerEntry): boolean =>
   a === b || (a.role === b.role && textOf(a) === textOf(b) && a.native?.reasoning === b.native?.reasoning);
 
-function authorshipOf(calls: readonly SideCall[]): Authorship | undefined {
+export function authorshipOf(calls: readonly SideCall[]): Authorship | undefined {
   if (calls.length === 0) return undefined;
   return {
     key: digestOf(calls.map(({ key }) => key).join()),

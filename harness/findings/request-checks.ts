@@ -75,7 +75,8 @@ export function checkRequest(
   for (const { kind, detail, subject } of findPairFaults(messages, sharedPrefix(line.sent, messages))) {
     cell.findings.add(kind, line.turn, detail, subject);
   }
-  checkSystemPrompt(cell, line, messages);
+  // An agent is held to the prompt that it began with, which need not be the scenario's.
+  if (cell.strategy.kind === 'function') checkSystemPrompt(cell, line, messages);
   checkCurrentTurn(cell, line, messages);
   checkSize(cell, line.turn, tokens + cell.toolTokens, call, failure);
 
@@ -95,7 +96,7 @@ export function earnsRejection(cell: Cell, messages: readonly Message[]): boolea
     message.role !== 'tool' &&
     !message.toolCalls &&
     message.content.trim() === '' &&
-    cell.ledger.of(message).origin === 'strategy';
+    cell.ledger.find(message)?.origin === 'strategy';
   return (
     (last !== 'user' && last !== 'tool') ||
     findPairFaults(messages).length > 0 ||

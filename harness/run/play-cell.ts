@@ -6,9 +6,12 @@ import type { Conversation, ConversationOutcome } from '../results/results.ts';
 import { NO_MODEL } from './check-plan.ts';
 import type { PlayOptions } from './plan.ts';
 
-async function outcomeOf(cell: Cell): Promise<ConversationOutcome> {
+async function outcomeOf(cell: Cell, options: PlayOptions): Promise<ConversationOutcome> {
   const { strategy, model } = cell;
-  if (strategy.kind === 'agent') throw new ConversationError('strategy', 'agents cannot be played yet.');
+  if (strategy.kind === 'agent') {
+    const { playAgent } = await import('../agent/play-agent.ts');
+    return playAgent(cell, strategy, options);
+  }
   if (strategy.provider && strategy.provider !== model.provider && model !== NO_MODEL) {
     return {
       kind: 'not-applicable',
@@ -20,13 +23,15 @@ async function outcomeOf(cell: Cell): Promise<ConversationOutcome> {
 }
 
 /** Plays one conversation. What goes wrong in it alone becomes its outcome. */
-export async function playCell(setup: CellSetup, { signal }: PlayOptions): Promise<Conversation> {
+export async function playCell(setup: CellSetup, options: PlayOptions): Promise<Conversation> {
   const cell = openCell(setup);
   try {
-    return closeCell(cell, await outcomeOf(cell));
+    const outcome = await outcomeOf(cell, options);
+    // An agent may prove not to fit halfway through, and what it did until then measures nothing.
+    return closeCell(outcome.kind === 'not-applicable' ? openCell(setup) : cell, outcome);
   } catch (error) {
     const { turn } = cell;
-    if (signal?.aborted) {
+    if (options.signal?.aborted) {
       const message = 'the run was stopped. Every finished call is saved.';
       return closeCell(cell, { kind: 'error', cause: 'interrupted', turn, message, group: 'interrupted' });
     }

@@ -1,4 +1,5 @@
 import type { JsonObject, Message, MessageDraft, ProviderName } from '../messages/message.ts';
+import type { Model } from '../providers/model.ts';
 import type { ModelSpec } from '../providers/model-spec.ts';
 import type { FindingKind } from '../results/results.ts';
 
@@ -106,6 +107,12 @@ export interface AgentStrategy extends StrategyIdentity {
   readonly mask: readonly string[];
   /** How long the program may stay silent while no model call is under way. */
   readonly timeoutSeconds: number;
+  /** The entry's own `options`, as JSON. */
+  readonly optionsJson: string;
+  /** Models that it may call beside the suite's. */
+  readonly models: readonly Model[];
+  /** Its cells are not applicable on a model that does not speak this format. */
+  readonly provider?: ProviderName;
 }
 
 export type Strategy = FunctionStrategy | AgentStrategy;
