@@ -1,24 +1,22 @@
-import type { Json, JsonObject, ProviderName } from '../messages/message.ts';
+import { type Mask, mapStrings } from '../agent/mask.ts';
+import type { ProviderName } from '../messages/message.ts';
+import { shaped } from '../providers/convert/json.ts';
 import { INBOUND, statusOf } from '../providers/inbound.ts';
 import type { Outcome, WireRequest } from '../providers/provider.ts';
 import { extend, type KeyedRequest, toHead, toItem } from '../recording/request-key.ts';
 import type { HttpAnswer } from './http-call.ts';
 
-function masked<Value extends Json>(value: Value, mask: readonly RegExp[]): Value {
-  const hide = (_: string, field: unknown): unknown =>
-    typeof field === 'string' ? mask.reduce((text, each) => text.replace(each, '[masked]'), field) : field;
-  return mask.length === 0 ? value : JSON.parse(JSON.stringify(value, hide));
-}
-
 export function keyedRequest(
   provider: ProviderName,
-  { settings, items }: WireRequest,
+  raw: WireRequest,
   mask: readonly RegExp[],
 ): KeyedRequest {
-  const head = toHead({ name: String(settings.model), provider }, masked<JsonObject>(settings, mask));
+  const hide: Mask = (text) => mask.reduce((left, pattern) => left.replace(pattern, '[masked]'), text);
+  const { settings, items } = shaped<WireRequest>(mapStrings(shaped(raw), hide));
+  const model = String(raw.settings.model);
   return {
-    head,
-    last: items.map((item) => toItem(masked(item, mask))).reduce<KeyedRequest['last']>(extend, undefined),
+    head: toHead({ name: model, provider }, settings),
+    last: items.map(toItem).reduce<KeyedRequest['last']>(extend, undefined),
   };
 }
 
