@@ -18,8 +18,8 @@ scenarios:
 
 strategies:
   - { use: window, name: last-3, maxUserTurns: 3 }
-  - { use: token-window, maxTokens: 2000, trimTo: 1000 }
-  - { use: retrieve, maxTokens: 1000 }
+  - { use: token-window, maxTokens: 1000, trimTo: 500 }
+  - { use: retrieve, maxTokens: 500 }
   - { use: summary, maxMessages: 30, keepRecent: 6 }
 
 gates:
