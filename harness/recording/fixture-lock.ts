@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { FixtureError } from '../errors/errors.ts';
@@ -19,6 +19,16 @@ function isRunning(pid: number): boolean {
   }
 }
 
+/** Nothing if its owner has released it since the folder was listed. */
+function readClaim(path: string): Claim | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')) as Claim;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
 /**
  * Claims fixtures for writing, and returns the release. Each writer posts its claim before it reads
  * the others', so two never both go ahead, while shards that write different files can.
@@ -31,8 +41,9 @@ export function lockFixtures(folder: string, paths: readonly string[]): () => vo
 
   for (const name of readdirSync(folder)) {
     const path = join(folder, name);
-    if (path === own || !/^\.lock-.*\.json$/.test(name) || !existsSync(path)) continue;
-    const claim = onDisk(path, 'read', () => JSON.parse(readFileSync(path, 'utf8')) as Claim);
+    if (path === own || !/^\.lock-.*\.json$/.test(name)) continue;
+    const claim = onDisk(path, 'read', () => readClaim(path));
+    if (!claim) continue;
     if (claim.host === hostname() && !isRunning(claim.pid)) removeFile(path);
     else if (claim.files.some((file) => files.has(file))) {
       removeFile(own);
