@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { FixtureError, InputError } from '../harness/errors/errors.ts';

@@ -21,6 +21,20 @@ const IN_PAGE = ['chart.js', '@kurkle/color'];
 /** Bundled CommonJS packages require Node's own modules. */
 const REQUIRE = `import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);`;
 
+/**
+ * One compact file starts faster than shared chunks, and as CommonJS it loads Node's own modules only when a
+ * run needs them. Names stay, so that a stack trace can be read.
+ */
+const COMMAND = {
+  entryPoints: { command: 'cli/main.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': '__url' },
+  banner: { js: `'use strict';const __url=require('node:url').pathToFileURL(__filename).href;` },
+  minifyWhitespace: true,
+  minifySyntax: true,
+};
+
 const readPackage = (folder) => JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
 
 /** Swapped in whole, so that a command that starts meanwhile never reads half a file. */
@@ -71,8 +85,7 @@ function bundleScripts(options) {
 /** Builds all of dist/ but the declarations, in place, and gives the names of the files. */
 export async function bundle() {
   const [command, library] = await Promise.all([
-    // One compact file starts faster than shared chunks. Names stay, so that a stack trace can be read.
-    bundleScripts({ entryPoints: { cli: 'cli/main.ts' }, minifyWhitespace: true, minifySyntax: true }),
+    bundleScripts(COMMAND),
     bundleScripts({ entryPoints: LIBRARY, splitting: true }),
     buildPage(),
   ]);
@@ -86,6 +99,7 @@ export async function bundle() {
   const inputs = Object.keys({ ...command.metafile.inputs, ...library.metafile.inputs });
   return [
     ...written,
+    replace('cli.js', readFileSync(join(root, 'cli/launch.mjs'))),
     ...Object.entries(jsonSchemas()).map(([name, text]) => replace(name, text)),
     replace('third-party-licences.txt', licenceNotices(inputs)),
     'page.js',

@@ -1,9 +1,9 @@
+import { RECORD_VARIABLE } from '../../harness/recording/record-variable.ts';
 import { errorGroups } from '../../reports/overview/problems.ts';
 import { firstLines } from '../../reports/text/plain.ts';
 import type { Run } from '../run/run.ts';
 import { describeCalls } from '../terminal/spending.ts';
 
-export const RECORD_VARIABLE = 'CTXBENCH_RECORD';
 export const MOST_LINES = 10;
 
 /** Figures leave out a conversation that had an error, so no assertion on them could be trusted. */

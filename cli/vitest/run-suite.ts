@@ -1,11 +1,12 @@
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import type { ModelSpec } from '../../harness/providers/model-spec.ts';
+import { RECORD_VARIABLE } from '../../harness/recording/record-variable.ts';
 import type { RunOptions } from '../run/options.ts';
 import { type Run, run } from '../run/run.ts';
 import type { SuiteSource } from '../suite/load-suite.ts';
 import type { ScenarioEntry, StrategyEntry, SuiteInput } from '../suite/suite-input.ts';
-import { RECORD_VARIABLE, requireNoErrors } from './errors.ts';
+import { requireNoErrors } from './errors.ts';
 
 export type TestOptions = Omit<RunOptions, 'suite'>;
 

@@ -1,6 +1,7 @@
 import { InputError } from '../errors/errors.ts';
 import { VARIABLES } from '../providers/endpoint.ts';
-import { Cassette, RECORD_VARIABLE } from './cassette.ts';
+import { RECORD_VARIABLE } from '../recording/record-variable.ts';
+import { Cassette } from './cassette.ts';
 import { guardDispatcher } from './dispatcher-guard.ts';
 import { PROVIDER_ORIGINS } from './http-call.ts';
 import { loadNock, NockScopes } from './nock-scopes.ts';
