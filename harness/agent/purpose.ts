@@ -42,17 +42,24 @@ export const habitOf = (request: AgentRequest, question: Message): Habit => ({
 });
 
 /**
- * Whether a request, as it arrives, looks like a main call: it ends in the question or a tool result,
- * and does not have a system prompt of its own. A request that merely quotes the question must also
+ * Whether a request, as it arrives, looks like the main calls: it ends in the question or a tool result,
+ * and has their system prompt or the scenario's. A request that merely quotes the question must also
  * resemble the main calls before it.
  */
-export function looksMain(request: AgentRequest, question: Message, habit: Habit | undefined): boolean {
+export function looksMain(
+  request: AgentRequest,
+  question: Message,
+  habit: Habit | undefined,
+  system = '',
+): boolean {
   if (request.declared) return request.declared === 'reply';
   const last = lastSaid(request);
   if (!last || last.role === 'assistant') return false;
   const { prompt, lead } = habitOf(request, question);
   if (!habit) return last.role === 'tool' || lead !== undefined;
-  const familiar = habit.prompt !== '' && prompt.includes(habit.prompt.slice(0, OPENING));
+  const familiar = [habit.prompt, system.trim()].some(
+    (known) => known !== '' && prompt.includes(known.slice(0, OPENING)),
+  );
   if (last.role === 'tool' || squeezedText(last) === squeezedText(question)) {
     return familiar || prompt === '' || habit.prompt === '';
   }

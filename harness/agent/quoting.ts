@@ -8,6 +8,8 @@ const SHORTEST_PART = 20;
 /** Without the spaces and escapes that change when a text is wrapped, indented or put into JSON. */
 export const squeeze = (text: string): string => text.replace(/\\[nrt]|[\\\s]/g, '');
 
+export const isShort = (text: string): boolean => squeeze(text).length < SHORTEST_PART;
+
 const squeezed = new WeakMap<MessageDraft, string>();
 
 export function squeezedText(message: MessageDraft): string {

@@ -95,7 +95,7 @@ export class Session {
   /** An error with all that may explain it. */
   problem(words: string): ConversationError {
     const { message } = agentError(words);
-    const stderr = this.mask(this.#child?.stderr.trim() ?? '');
+    const stderr = this.#child?.stderr.trim().replaceAll(this.#endpoint?.token ?? '', '[token]');
     const notes = [
       this.#endpoint?.refused
         ? 'It sent a request without the key from its environment, which was refused.'

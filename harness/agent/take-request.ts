@@ -9,7 +9,7 @@ import { checkSummaries } from '../findings/summaries.ts';
 import type { Message, MessageDraft } from '../messages/message.ts';
 import type { Aligner } from './align.ts';
 import type { Mask } from './mask.ts';
-import { holdsAnswer, squeeze, squeezedText } from './quoting.ts';
+import { holdsAnswer, isShort, squeeze, squeezedText } from './quoting.ts';
 
 /** How many side calls are remembered in case their answers turn up in a later request. */
 const UNUSED_CALLS = 20;
@@ -70,13 +70,19 @@ const isHollow = ({ answer, text }: SideCall): boolean =>
 
 /**
  * Enters an agent's main request in the ledger, and works out what it changed. Frameworks wrap and merge
- * messages as a matter of course, so only a text that has gone, or a summary that has come, is firing.
+ * messages as a matter of course, so only a text that has gone counts as firing.
  */
 export function takeRequest(taking: Taking, drafts: readonly MessageDraft[]): Outgoing {
   const { cell, line, context, aligner, mask } = taking;
   const { ledger } = cell;
   const given = line.sent.concat(line.fresh);
-  const found = aligner.align(line, given, drafts, mask);
+  // A new summary may read the same as an old one, and still stand for other messages.
+  const isRewritten = (message: Message): boolean =>
+    ledger.of(message).authorship !== undefined &&
+    context.recent.some(({ text }) => holdsAnswer(squeezedText(message), mask(text)));
+  const found = aligner
+    .align(line, given, drafts, mask)
+    .map((message) => (message && isRewritten(message) ? undefined : message));
   const repeated = new Set(found);
   const expected = context.held.concat(line.fresh.filter(({ role }) => role !== 'system'));
   const missing = expected.filter((message) => !repeated.has(message));
@@ -86,7 +92,10 @@ export function takeRequest(taking: Taking, drafts: readonly MessageDraft[]): Ou
   const firstNew = ledger.entries.length;
   const written = new Set<SideCall>();
   function enter(draft: MessageDraft, place: number): LedgerEntry {
-    const writers = writersOf(draft, context, mask);
+    // A guard's "OK" may stand by chance in a message that the draft quotes.
+    const writers = writersOf(draft, context, mask).filter(
+      ({ text }) => !isShort(text) || !missing.some((message) => holdsAnswer(squeezedText(message), text)),
+    );
     const original = originalOf(draft, originals, mask);
     const isCopy =
       original && (writers.length === 0 || original.role === 'system' || original === line.question?.message);
@@ -144,6 +153,5 @@ export function takeRequest(taking: Taking, drafts: readonly MessageDraft[]): Ou
     .slice(-UNUSED_CALLS);
   if (written.size > 0) context.used = [...written];
   context.recent = [];
-  const fired = lost.size > 0 || fresh.length > 0;
-  return { messages, tokens, firedAtTokens: fired ? inputTokens + cell.toolTokens : undefined };
+  return { messages, tokens, firedAtTokens: lost.size > 0 ? inputTokens + cell.toolTokens : undefined };
 }

@@ -114,7 +114,7 @@ export class TurnResponder implements Responder {
 
   async #answer(request: AgentRequest): Promise<Served> {
     const { cell, strategy, script } = this.#setup;
-    const lookedMain = looksMain(request, script.question, this.#habit);
+    const lookedMain = looksMain(request, script.question, this.#habit, cell.scenario.system);
     const model = modelOf(cell, strategy, request, lookedMain);
     const isOwn = lookedMain && model.name === cell.model.name;
     if (isOwn) this.#habit ??= habitOf(request, script.question);

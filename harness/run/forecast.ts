@@ -23,6 +23,8 @@ export async function forecast(plan: Plan, options: PlayOptions): Promise<Foreca
   const refreshes = refreshedModels(plan, options);
   const recorder = new Recorder({ folder: plan.fixtures, onMiss: { kind: 'note', note }, refreshes });
   await playCells({ ...plan, strategies }, options, { recorder, width: 1 });
-  const unforeseen = plan.strategies.filter(({ kind }) => kind === 'agent').map(({ name }) => name);
+  const agents = plan.strategies.filter((strategy) => strategy.kind === 'agent');
+  for (const model of agents.flatMap((agent) => agent.models)) models.set(model.name, model);
+  const unforeseen = agents.map(({ name }) => name);
   return { calls: keys.size, costUsd, models: [...models.values()], unforeseen };
 }
