@@ -10,8 +10,8 @@ const SIGNED_NUMBER = /^[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** What a spreadsheet would run. The library's own switch would also spoil an answer of -5. */
 const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 
-function cell(value: Value): string | undefined {
-  if (typeof value !== 'string') return value?.toString();
+function inert(value: Value): Value {
+  if (typeof value !== 'string') return value;
   return FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value;
 }
 
@@ -25,14 +25,23 @@ export function decimal(value: number | undefined, digits: number): string | und
     : String(rounded);
 }
 
+const needsQuotes = (value: Value): boolean => typeof value === 'string' && /[",\r\n]/.test(value);
+
+/** Rows of figures and plain names are most of the output, and joining them is several times as fast. */
+function lines(rows: readonly Value[][]): string {
+  if (rows.some((row) => row.some(needsQuotes)))
+    return stringify(rows.map((row) => row.map((value) => value?.toString())));
+  return rows.map((row) => `${row.join()}\n`).join('');
+}
+
 export function* csv<Item>(columns: Columns<Item>, items: Iterable<Item>): Generator<string> {
   const readers = Object.values(columns);
-  let rows: (string | undefined)[][] = [Object.keys(columns)];
+  let rows: Value[][] = [Object.keys(columns)];
   for (const item of items) {
-    rows.push(readers.map((read) => cell(read(item))));
+    rows.push(readers.map((read) => inert(read(item))));
     if (rows.length < ROWS_A_CHUNK) continue;
-    yield stringify(rows);
+    yield lines(rows);
     rows = [];
   }
-  yield stringify(rows);
+  yield lines(rows);
 }

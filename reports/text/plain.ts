@@ -1,11 +1,16 @@
 /** Control characters but for tab and line feed, marks that reorder text, and what XML or UTF-8 cannot hold. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Cs}\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
+/** Most texts have none of this, and one test is much quicker than the replacements. */
+const UNTIDY = /[^ -~]| {2}/;
+
 export function printable(text: string): string {
+  if (!UNTIDY.test(text)) return text;
   return text.replace(/\r\n?/g, '\n').replace(UNPRINTABLE, '');
 }
 
 export function oneLine(text: string): string {
+  if (!UNTIDY.test(text)) return text.trim();
   return printable(text)
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
