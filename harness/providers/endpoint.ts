@@ -2,6 +2,7 @@ import { InputError } from '../errors/errors.ts';
 import type { ProviderName } from '../messages/message.ts';
 import type { Environment } from '../run/plan.ts';
 import type { Model } from './model.ts';
+import type { Endpoint } from './transport/connection.ts';
 
 interface Variables {
   /** In the order in which the SDK prefers them. */
@@ -59,6 +60,10 @@ export function headersOf(model: Model, env: Environment): Record<string, string
   const lines = [...(setting(env, customHeaders) ?? '').matchAll(/^\s*([^:\s]+)\s*:(.*)$/gm)];
   const custom = lines.map(([, name, value]) => [name, value?.trim()]);
   return { ...Object.fromEntries([...named, ...custom].filter(([, value]) => value)), ...model.headers };
+}
+
+export function endpointOf(model: Model, env: Environment): Endpoint {
+  return { baseUrl: baseUrlOf(model, env), key: keyOf(model, env), headers: headersOf(model, env) };
 }
 
 export function isLoopback(model: Model, env: Environment): boolean {

@@ -5,7 +5,7 @@ import { textOf } from '../messages/message.ts';
 import type { Environment } from '../run/plan.ts';
 import { anthropicTransport } from './anthropic/transport.ts';
 import { defined } from './convert/json.ts';
-import { baseUrlOf, headersOf, keyOf, requireKey } from './endpoint.ts';
+import { endpointOf, requireKey } from './endpoint.ts';
 import { geminiTransport } from './gemini/transport.ts';
 import type { Model } from './model.ts';
 import { chatTransport } from './openai-chat/transport.ts';
@@ -14,7 +14,7 @@ import type { Failure, Outcome } from './provider.ts';
 import { type Answered, attempt } from './transport/attempt.ts';
 import { connectionTo, type Endpoint } from './transport/connection.ts';
 import type { Fault } from './transport/faults.ts';
-import { scrubJson, scrubMessage, secretsOf } from './transport/secrets.ts';
+import { joinedFields, scrubJson, scrubMessage, secretsOfModel } from './transport/secrets.ts';
 import type { Client, Transport } from './transport/transport.ts';
 import { WIRES } from './wires.ts';
 
@@ -76,7 +76,8 @@ function checked(answered: Answered, provider: ProviderName, secrets: readonly s
       secrets,
     );
   }
-  if (!secrets.some((secret) => text.includes(secret))) return { ...answered, reply };
+  const texts = [text, ...joinedFields(reply)];
+  if (!secrets.some((secret) => texts.some((each) => each.includes(secret)))) return { ...answered, reply };
   return failed(
     { reason: 'unavailable', message: 'The reply holds a secret in pieces, so it is not kept.' },
     [],
@@ -85,8 +86,8 @@ function checked(answered: Answered, provider: ProviderName, secrets: readonly s
 
 /** Calls a model, with retries. It rejects only when `signal` is aborted. */
 export async function send({ model, body, env, signal }: Call): Promise<Outcome> {
-  const endpoint = { baseUrl: baseUrlOf(model, env), key: keyOf(model, env), headers: headersOf(model, env) };
-  const secrets = secretsOf(endpoint);
+  const endpoint = endpointOf(model, env);
+  const secrets = secretsOfModel(model, env);
   let client: Client;
   try {
     requireKey(model, env);

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../messages/message.ts';
 import { sharedPrefix } from '../messages/shared-prefix.ts';
+import { withoutCredentials } from '../providers/transport/secrets.ts';
 import type { Recording, Sample } from './recording.ts';
 import { type Item, itemsOf, type KeyedRequest, requestDigest } from './request-key.ts';
 
@@ -38,11 +39,18 @@ function likeness(recording: Recording, request: KeyedRequest, wanted: readonly 
 }
 
 function changedSettings(recorded: KeyedRequest, { head }: KeyedRequest): Miss {
-  const flat = ({ provider, settings }: KeyedRequest['head']): JsonObject => ({ provider, ...settings });
+  const flat = ({ provider, settings }: KeyedRequest['head']): JsonObject => ({
+    provider,
+    ...withoutCredentials(settings),
+  });
   const [before, after] = [flat(recorded.head), flat(head)];
   const key = Object.keys({ ...before, ...after }).find(
     (each) => JSON.stringify(before[each]) !== JSON.stringify(after[each]),
-  ) as string;
+  );
+  if (key === undefined) {
+    const group = `a credential in the params of ${head.model} changed`;
+    return { group, detail: `${group}. One under \`headers\` or \`apiKeyEnv\` may change freely.` };
+  }
   const group = `the setting "${key}" of ${head.model} changed`;
   return { group, detail: `${group}:${contrast(before[key], after[key])}` };
 }

@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../providers/transport/secrets.ts';
 import { ENCODING } from '../tokens/counter.ts';
 import {
   type BodyLine,
@@ -29,7 +30,7 @@ export function createEncoder(): (recording: Recording) => string {
         head: head.digest,
         model: head.model,
         provider: head.provider,
-        settings: head.settings,
+        settings: withoutCredentials(head.settings),
       });
     }
 

@@ -1,10 +1,15 @@
 import { unescape as decode } from 'node:querystring';
-import type { Json } from '../../messages/message.ts';
+import type { Json, JsonObject } from '../../messages/message.ts';
+import type { Environment } from '../../run/plan.ts';
 import { isObject } from '../convert/json.ts';
+import { endpointOf } from '../endpoint.ts';
+import type { Model } from '../model.ts';
 import { basicCredentials, type Endpoint } from './connection.ts';
 
 const MARK = '[redacted]';
 const SECRET_NAME = /key|token|secret|auth|cookie|passw|credential|sig|code/i;
+/** Narrower than `SECRET_NAME`, since options and request fields have names such as `tokenizer`. */
+const CREDENTIAL_FIELD = /(api.?key|token|secret|password|authorization)$/i;
 const PUBLIC_HEADER = /^anthropic-(beta|version)$/i;
 const TOKEN_LIKE = /^(?=.*\d)(?=.*[a-z])[\w.+/=-]{20,}$/i;
 
@@ -24,8 +29,8 @@ function secretValues(fields: Iterable<[string, string]>): string[] {
 }
 
 /** What must never be stored or shown, longest first, so that none is left in part. */
-export function secretsOf({ key, headers, baseUrl }: Endpoint): string[] {
-  const values = [key ?? '', ...secretValues(Object.entries(headers))];
+export function secretsOf({ key, headers, baseUrl }: Endpoint, more: readonly string[] = []): string[] {
+  const values = [key ?? '', ...more, ...secretValues(Object.entries(headers))];
   const url = URL.parse(baseUrl ?? '');
   if (url)
     values.push(
@@ -33,11 +38,32 @@ export function secretsOf({ key, headers, baseUrl }: Endpoint): string[] {
       basicCredentials(url) ?? '',
       ...secretValues(url.searchParams),
     );
+  return spellingsOf(values);
+}
+
+/** The values under names such as `api_key` at any depth, and those after flags such as `--token`. */
+export function credentialsIn(value: Json | undefined, name = ''): string[] {
+  if (typeof value === 'string') {
+    const [, flag = name, text = value] = /^(--[\w-]+)=(.*)$/s.exec(value) ?? [];
+    return CREDENTIAL_FIELD.test(flag) ? [text] : [];
+  }
+  if (Array.isArray(value)) {
+    const nameAt = (before: Json | undefined): string =>
+      typeof before === 'string' && before.startsWith('--') ? before : name;
+    return value.flatMap((each, at) => credentialsIn(each, nameAt(value[at - 1])));
+  }
+  return isObject(value) ? Object.entries(value).flatMap(([key, each]) => credentialsIn(each, key)) : [];
+}
+
+export function spellingsOf(values: readonly string[]): string[] {
   const spellings = values
     .filter(couldBeSecret)
     .flatMap((value) => [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)]);
   return [...new Set(spellings)].sort((a, b) => b.length - a.length);
 }
+
+export const secretsOfModel = (model: Model, env: Environment): string[] =>
+  secretsOf(endpointOf(model, env), credentialsIn(model.params));
 
 const scrubText = (text: string, secrets: readonly string[]): string =>
   secrets.reduce((clean, secret) => clean.replaceAll(secret, MARK), text);
@@ -49,6 +75,21 @@ export function scrubJson<Value extends Json | undefined>(value: Value, secrets:
   return Object.fromEntries(
     Object.entries(value).map(([name, field]) => [scrubText(name, secrets), scrubJson(field, secrets)]),
   ) as Value;
+}
+
+export const withoutCredentials = (settings: JsonObject): JsonObject =>
+  scrubJson(settings, spellingsOf(credentialsIn(settings)));
+
+/** Each field's texts joined across the lists that it stands in, as a stream's fragments would be. */
+export function joinedFields(value: Json): string[] {
+  const joined = new Map<string, string>();
+  function walk(inner: Json | undefined, path: string): void {
+    if (typeof inner === 'string') joined.set(path, (joined.get(path) ?? '') + inner);
+    else if (Array.isArray(inner)) for (const each of inner) walk(each, path);
+    else if (isObject(inner)) for (const [name, each] of Object.entries(inner)) walk(each, `${path}.${name}`);
+  }
+  walk(value, '');
+  return [...joined.values()];
 }
 
 /** An error may also quote the URL, whose credentials and query values go whatever they look like. */
