@@ -1,7 +1,7 @@
 import type { Results } from '../../harness/results/results.ts';
 import { analyse } from '../../reports/analysis/analyse.ts';
 import type { Analysis, Check } from '../../reports/analysis/analysis.ts';
-import { checkBaseline } from '../../reports/baseline/check-baseline.ts';
+import { checkBaseline, type LeftOut } from '../../reports/baseline/check-baseline.ts';
 import { checkGates } from '../../reports/gates.ts';
 import { writeReports } from '../../reports/write-reports.ts';
 
@@ -18,6 +18,7 @@ export interface Conclusion {
 
 export interface ConcludeOptions {
   readonly baseline?: string;
+  readonly leftOut?: LeftOut;
   readonly out?: string;
 }
 
@@ -27,11 +28,14 @@ function exitCodeOf(results: Results, checks: readonly Check[]): Conclusion['exi
 }
 
 /** Judges a results log and writes its reports. */
-export function conclude(results: Results, { baseline, out }: ConcludeOptions): Conclusion {
+export function conclude(results: Results, { baseline, leftOut, out }: ConcludeOptions): Conclusion {
   const analysis = analyse(results);
   const checks = results.selection.shard
     ? []
-    : [...checkGates(results, analysis), ...(baseline === undefined ? [] : checkBaseline(results, baseline))];
+    : [
+        ...checkGates(results, analysis),
+        ...(baseline === undefined ? [] : checkBaseline(results, baseline, leftOut)),
+      ];
   if (out !== undefined) writeReports(results, analysis, checks, out);
   return { results, analysis, checks, exitCode: exitCodeOf(results, checks) };
 }

@@ -7,11 +7,12 @@ import { forecast, play } from '../../harness/run/play.ts';
 import { readBaseline } from '../../reports/baseline/baseline.ts';
 import { readEnvironment } from '../suite/environment.ts';
 import { loadSuite } from '../suite/load-suite.ts';
-import { describeModel, describeStrategy, type SelectedSuite, select } from '../suite/select.ts';
+import { describeModel, describeStrategy, leftOutOf, type SelectedSuite, select } from '../suite/select.ts';
 import { requireReplaceable, writeBaseline } from './baseline-file.ts';
 import { type Conclusion, conclude, EXIT } from './conclude.ts';
 import { modeOf, type RunOptions, validateOptions } from './options.ts';
 import { requireCallable, type Spending, spendingOf } from './spending-guard.ts';
+import { withoutSecrets } from './without-secrets.ts';
 import { requireWritable } from './writable.ts';
 
 export interface Run extends Conclusion {
@@ -71,7 +72,8 @@ export async function run(options: RunOptions = {}): Promise<Run> {
   }
 
   const played = await play(plan, { ...playOptions, onProgress: options.onProgress });
-  const conclusion = conclude(resultsOf(suite, mode, played), { baseline, out });
+  const results = withoutSecrets(resultsOf(suite, mode, played), whole.plan, env);
+  const conclusion = conclude(results, { baseline, leftOut: leftOutOf(whole.plan, plan), out });
   const baselineWritten = conclusion.exitCode === EXIT.errors ? undefined : toWrite;
   if (baselineWritten !== undefined) writeBaseline(conclusion.results, baselineWritten);
   const missing = hasMisses(played) ? await foresee() : undefined;

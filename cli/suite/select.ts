@@ -5,6 +5,7 @@ import type { Criteria, Gate, ModelInfo, Selection } from '../../harness/results
 import { modelsOf } from '../../harness/run/check-plan.ts';
 import type { Plan } from '../../harness/run/plan.ts';
 import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
+import type { LeftOut } from '../../reports/baseline/check-baseline.ts';
 import type { Suite } from './load-suite.ts';
 import { namesOf, unknownName } from './names.ts';
 
@@ -108,6 +109,14 @@ function digestOf(plan: Plan, criteria: Criteria): string {
   );
   for (const scenario of plan.scenarios) digest.update(JSON.stringify(scenario));
   return digest.digest('hex').slice(0, 16);
+}
+
+export function leftOutOf(whole: Plan, selected: Plan): LeftOut {
+  function missing(part: 'scenarios' | 'models' | 'strategies'): Set<string> {
+    const kept = new Set(namesOf(selected[part]));
+    return new Set(namesOf(whole[part]).filter((name) => !kept.has(name)));
+  }
+  return { scenario: missing('scenarios'), model: missing('models'), strategy: missing('strategies') };
 }
 
 /** Applies the filters, then deals the scenarios out to the shards in turn. */

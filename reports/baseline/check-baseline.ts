@@ -71,13 +71,23 @@ function checkStrategy(
   return { passed: true, details: [summary, ...verdicts.flatMap(({ details }) => details)] };
 }
 
-/** A filter excuses only the rows whose scenario, model or strategy it left out altogether. */
+const PARTS = ['scenario', 'model', 'strategy'] as const;
+
+/** The names that filters kept out of a run. */
+export type LeftOut = Record<(typeof PARTS)[number], ReadonlySet<string>>;
+
+/**
+ * A filter excuses only the rows whose scenario, model or strategy it left out altogether.
+ * A log does not say which those are, so without `leftOut` they are the ones that did not run.
+ */
 function selected(
   rows: readonly BaselineRow[],
   { selection, conversations }: Results,
+  leftOut: LeftOut | undefined,
 ): readonly BaselineRow[] {
   if (!selection.filtered) return rows;
-  const parts = (['scenario', 'model', 'strategy'] as const).map((part) => ({
+  if (leftOut) return rows.filter((row) => !PARTS.some((part) => leftOut[part].has(row[part])));
+  const parts = PARTS.map((part) => ({
     part,
     names: new Set(conversations.map((conversation) => conversation[part])),
   }));
@@ -85,7 +95,7 @@ function selected(
 }
 
 /** One check for each model and strategy in the baseline. */
-export function checkBaseline(results: Results, file: string): Check[] {
+export function checkBaseline(results: Results, file: string, leftOut?: LeftOut): Check[] {
   const baseline = readBaseline(file);
   const check = (name: string, verdict: Verdict): Check => ({ kind: 'baseline', name, ...verdict });
   if (baseline.mode !== modeOf(results)) {
@@ -95,7 +105,7 @@ export function checkBaseline(results: Results, file: string): Check[] {
         : 'The baseline is of a recorded run, which the estimates of a dry run cannot be compared with. Drop --dry-run';
     return [check('mode', { passed: false, details: [`${detail}, or keep a baseline file for each mode.`] })];
   }
-  const rows = selected(baseline.rows, results);
+  const rows = selected(baseline.rows, results, leftOut);
   if (rows.length === 0) {
     const detail = 'Nothing that ran is in the baseline. Check the filters, or run with --update-baseline.';
     return [check('selection', { passed: false, details: [detail] })];
