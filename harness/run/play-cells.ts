@@ -20,6 +20,8 @@ export interface Stage {
   readonly recorder: Recorder | undefined;
   /** How many conversations are under way at once. */
   readonly width: number;
+  /** Aborted at an error that ends the run. */
+  readonly failed?: AbortController;
   readonly onScenarioEnd?: (file: FixtureFile) => void;
   readonly onProgress?: (progress: Pick<Progress, 'turnsDone' | 'turns' | 'finished'>) => void;
 }
@@ -46,7 +48,7 @@ export async function playCells(plan: Plan, options: PlayOptions, stage: Stage):
   const turns = cells.length * plan.scenarios.reduce((sum, scenario) => sum + scenario.turns.length, 0);
   const modelFor = createModelFor(plan.namedModels);
   const limit = pLimit(stage.width);
-  const failed = new AbortController();
+  const { failed = new AbortController() } = stage;
   let turnsDone = 0;
   let yieldAt = performance.now() + YIELD_EVERY_MS;
 

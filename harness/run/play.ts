@@ -36,6 +36,7 @@ async function record(plan: Plan, options: PlayOptions): Promise<Played> {
     const conversations = await playCells(plan, options, {
       recorder,
       width: widthOf(plan, options),
+      failed: live.halt,
       onScenarioEnd: (file) => (refreshes ? refreshed.push(file) : file.save()),
       onProgress: (progress) =>
         options.onProgress?.({ ...progress, liveCalls: live.calls, spentUsd: live.spentUsd }),

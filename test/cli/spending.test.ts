@@ -23,7 +23,8 @@ test('the cap stops a run with exit 3, and the next one pays only for the rest',
     usage: { input: 1e6, output: 0 },
   }));
   const user = project({ 'ctxbench.yaml': { models: [model], scenarios } });
-  expect(await user.run(['run', '--record', '--max-cost', '2.5'])).toMatchObject({
+  // Each call costs $1, the warm-up included.
+  expect(await user.run(['run', '--record', '--max-cost', '3.5'])).toMatchObject({
     code: 3,
     stdout: expect.stringMatching(/cost-cap/),
   });
