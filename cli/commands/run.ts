@@ -1,5 +1,6 @@
 import { DEFAULT_MAX_COST_USD } from '../../harness/recording/live-calls.ts';
 import { counted, dollars } from '../../reports/text/figures.ts';
+import { EXIT } from '../run/conclude.ts';
 import type { RunOptions } from '../run/options.ts';
 import { type Run, run } from '../run/run.ts';
 import type { Spending } from '../run/spending-guard.ts';
@@ -50,6 +51,9 @@ function printNextSteps(suite: string, options: RunOptions, outcome: Run): void 
   const { liveCalls, spentUsd, missing, baselineWritten } = outcome;
   if (liveCalls > 0)
     print(`Made ${counted(liveCalls, 'live call')}${spentUsd > 0 ? ` for ${dollars(spentUsd)}` : ''}.`);
+  if (options.refresh && outcome.exitCode === EXIT.errors) {
+    print('The old recordings are unchanged. The same command goes on from the calls that have finished.');
+  }
   if (baselineWritten !== undefined) print(`Baseline written: ${baselineWritten}`);
   else if (options.updateBaseline) print('The baseline was not written, since the run had errors.');
   if (missing) {

@@ -1,7 +1,10 @@
 import type { KnownCounts } from '../tokens/counter.ts';
 import { createEncoder, encodeFixture, encodeHeader } from './encode-fixture.ts';
 import { appendToFile, readFixture, removeFile, replaceFile } from './fixture-disk.ts';
-import type { Recording } from './recording.ts';
+import type { Recording, Sample } from './recording.ts';
+
+/** Whether a refresh asks the model of this name anew. */
+export type Refreshes = (model: string) => boolean;
 
 /** Finished calls, appended one by one, until `FixtureFile.save` folds them into the fixture. */
 class Journal {
@@ -28,10 +31,12 @@ class Journal {
     this.#encode = next;
   }
 
-  remove(): void {
-    removeFile(this.#path);
+  /** Leaves only `kept` in it, and no file if that is nothing. */
+  reduceTo(scenario: string, kept: readonly Recording[]): void {
     this.recordings.clear();
     this.#encode = undefined;
+    if (kept.length === 0) removeFile(this.#path);
+    for (const recording of kept) this.add(scenario, recording);
   }
 }
 
@@ -45,13 +50,16 @@ export class FixtureFile {
   readonly #journal: Journal;
   /** A refresh gathers its calls here, where no replay looks. */
   readonly #staged: Journal | undefined;
+  readonly #refreshes: Refreshes | undefined;
+  readonly #used = new Set<string>();
   #changed: boolean;
 
-  constructor(path: string, scenario: string | undefined, refresh = false) {
+  constructor(path: string, scenario: string | undefined, refreshes?: Refreshes) {
     const stored = readFixture(path, 'fixture');
     this.path = path;
     this.#journal = new Journal(`${path}.journal`);
-    this.#staged = refresh ? new Journal(`${path}.refresh`) : undefined;
+    this.#refreshes = refreshes;
+    this.#staged = refreshes ? new Journal(`${path}.refresh`) : undefined;
     this.#scenario = scenario ?? stored?.scenario ?? this.#journal.scenario ?? '';
     this.#counts = new Map(stored?.counts);
     for (const recording of [...(stored?.recordings ?? []), ...this.#journal.recordings.values()]) {
@@ -82,15 +90,32 @@ export class FixtureFile {
   /** On disk when this returns. */
   add(recording: Recording): void {
     (this.#staged ?? this.#journal).add(this.#scenario, recording);
+    this.#used.add(recording.key);
     if (this.#staged) return;
     this.#recordings.set(recording.key, recording);
     this.#changed = true;
   }
 
+  /** Strategies may make one call at different turns. A new one is filed under the first, whichever asked first. */
+  noteUse(sample: Sample): void {
+    const unsaved = (this.#staged ?? this.#journal).recordings.get(sample.key);
+    if (!unsaved || (this.#isReplaced(unsaved) === false && this.#recordings.has(sample.key))) return;
+    this.#used.add(sample.key);
+    if (sample.turn < unsaved.turn) this.add({ ...unsaved, ...sample });
+  }
+
+  /** Undefined outside a refresh. */
+  #isReplaced({ request }: Recording): boolean | undefined {
+    return this.#refreshes?.(request().head.model);
+  }
+
   /** Writes the fixture in its canonical order, with any refreshed calls in place of the old ones. */
   save(): void {
+    // An unfinished refresh may have left part of another model's calls, which wait for that model's turn.
+    const waiting: Recording[] = [];
     for (const [key, recording] of this.staged ?? []) {
-      this.#recordings.set(key, recording);
+      if (this.#used.has(key)) this.#recordings.set(key, recording);
+      else if (!this.#isReplaced(recording)) waiting.push(recording);
       this.#changed = true;
     }
     if (!this.#changed) return;
@@ -101,8 +126,8 @@ export class FixtureFile {
     };
     if (fixture.recordings.length > 0) replaceFile(this.path, encodeFixture(fixture));
     else removeFile(this.path);
-    this.#journal.remove();
-    this.#staged?.remove();
+    this.#journal.reduceTo(this.#scenario, []);
+    this.#staged?.reduceTo(this.#scenario, waiting);
     this.#changed = false;
   }
 

@@ -4,7 +4,7 @@ import type { Model } from '../providers/model.ts';
 import type { Outcome, Usage } from '../providers/provider.ts';
 import { describeMiss } from './describe-miss.ts';
 import { fixturePath, listFixturePaths } from './fixture-disk.ts';
-import { FixtureFile } from './fixture-file.ts';
+import { FixtureFile, type Refreshes } from './fixture-file.ts';
 import type { LiveCalls } from './live-calls.ts';
 import type { Recording, Sample } from './recording.ts';
 import type { KeyedRequest } from './request-key.ts';
@@ -34,7 +34,7 @@ export interface RecorderOptions {
   readonly folder: string;
   readonly onMiss: OnMiss;
   /** The models whose stored recordings are to be replaced. */
-  readonly refreshes?: (model: Model) => boolean;
+  readonly refreshes?: Refreshes;
   readonly onUse?: (file: FixtureFile, key: string) => void;
 }
 
@@ -51,7 +51,7 @@ export class Recorder {
 
   open(scenario: string): FixtureFile {
     const { folder, refreshes } = this.#options;
-    return new FixtureFile(fixturePath(folder, scenario), scenario, refreshes !== undefined);
+    return new FixtureFile(fixturePath(folder, scenario), scenario, refreshes);
   }
 
   /** Gives nothing for a call that was only noted. A failure that is no result is returned but not stored. */
@@ -62,7 +62,10 @@ export class Recorder {
     // A summariser's failure is replayed, but a recording run gives it another try.
     const retry =
       onMiss.kind !== 'fail' && stored?.outcome.kind === 'failure' && stored.purpose === 'strategy';
-    if (stored && !retry) return { source: this.#made.has(key) ? 'live' : 'replay', outcome: stored.outcome };
+    if (stored && !retry) {
+      if (onMiss.kind === 'record') file.noteUse(call.sample);
+      return { source: this.#made.has(key) ? 'live' : 'replay', outcome: stored.outcome };
+    }
 
     if (onMiss.kind === 'note') return void onMiss.note(call);
     if (onMiss.kind === 'fail') {
@@ -76,14 +79,15 @@ export class Recorder {
     if (!call.isResult(outcome)) this.#made.delete(key);
     else if ((file.staged ?? file.recordings).get(key)?.outcome !== outcome) {
       file.add({ ...call.sample, request: () => call.request, outcome });
-    }
+    } else file.noteUse(call.sample);
     return { source: 'live', outcome };
   }
 
   #find(file: FixtureFile, { model, sample }: WantedCall): Recording | undefined {
     const { refreshes, onMiss, onUse } = this.#options;
     const staged = file.staged?.get(sample.key);
-    if (staged || refreshes?.(model)) return staged;
+    // What an earlier refresh left for another model must not hide that model's recordings.
+    if (refreshes?.(model.name) || (staged && !file.recordings.has(sample.key))) return staged;
     const holder = file.recordings.has(sample.key) ? file : this.#holderOf(sample.key);
     const recording = holder?.recordings.get(sample.key);
     if (!holder || !recording) return undefined;
