@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { FixtureError, InputError } from '../harness/errors/errors.ts';
+import { UnusableFixture } from '../harness/recording/unusable-fixture.ts';
 import { runProgram } from './program.ts';
 import { EXIT } from './run/conclude.ts';
 import { tell } from './terminal/output.ts';
@@ -10,7 +11,7 @@ function explain(error: unknown): number {
   // The system's own words, such as "no space left on device", need no stack.
   else if (error instanceof Error && 'syscall' in error) tell(`error: ${error.message}`);
   else tell(`error: ctxbench stopped unexpectedly.\n${inspect(error)}`);
-  return error instanceof InputError ? EXIT.badInput : EXIT.errors;
+  return error instanceof InputError || error instanceof UnusableFixture ? EXIT.badInput : EXIT.errors;
 }
 
 /** Users' strategies run in this process, and one that ends it must not look like a pass. */

@@ -1,4 +1,3 @@
-import { FixtureError } from '../errors/errors.ts';
 import type { Outcome } from '../providers/provider.ts';
 import { ENCODING } from '../tokens/counter.ts';
 import {
@@ -10,6 +9,7 @@ import {
 } from './fixture-lines.ts';
 import type { Fixture, Recording } from './recording.ts';
 import { extend, type Head, type Item, type KeyedRequest } from './request-key.ts';
+import { UnusableFixture } from './unusable-fixture.ts';
 
 const REPAIR = 'Restore the file from version control, or delete it and run with --record.';
 
@@ -35,8 +35,8 @@ export function decodeFixture(text: string, file: string, kind: 'fixture' | 'jou
   const lines = (kind === 'journal' ? text.slice(0, text.lastIndexOf('\n')) : text.trim()).split('\n');
   function fail(index: number, problem: string): never {
     const conflict = lines.findIndex((each) => /^(<{7}|={7}|>{7})/.test(each));
-    if (conflict === -1) throw new FixtureError(`${file}:${index + 1}: ${problem}. ${REPAIR}`);
-    throw new FixtureError(
+    if (conflict === -1) throw new UnusableFixture(`${file}:${index + 1}: ${problem}. ${REPAIR}`);
+    throw new UnusableFixture(
       `${file}:${conflict + 1}: the fixture holds merge-conflict marks. Take one side whole (git checkout --ours or --theirs), then run with --record.`,
     );
   }
@@ -44,7 +44,7 @@ export function decodeFixture(text: string, file: string, kind: 'fixture' | 'jou
   const header = parseLine(lines[0] as string) as HeaderLine | undefined;
   if (header?.format !== FIXTURE_FORMAT) fail(0, 'the fixture is cut off or damaged: it has no header');
   if (header.version !== FIXTURE_VERSION) {
-    throw new FixtureError(
+    throw new UnusableFixture(
       `${file}: the fixture has format version ${header.version}, and this ctxbench reads ${FIXTURE_VERSION}. Upgrade ctxbench.`,
     );
   }

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
-import { FixtureError } from '../errors/errors.ts';
 import { onDisk, removeFile, replaceFile } from './fixture-disk.ts';
+import { UnusableFixture } from './unusable-fixture.ts';
 
 interface Claim {
   readonly host: string;
@@ -47,7 +47,7 @@ export function lockFixtures(folder: string, paths: readonly string[]): () => vo
     if (claim.host === hostname() && !isRunning(claim.pid)) removeFile(path);
     else if (claim.files.some((file) => files.has(file))) {
       removeFile(own);
-      throw new FixtureError(
+      throw new UnusableFixture(
         `Another ctxbench (process ${claim.pid} on ${claim.host}) is recording into ${folder}. Wait for it to end; if it is gone, delete ${path}.`,
       );
     }

@@ -179,13 +179,13 @@ test('a missed gate exits 1, an error wins with 3, and both write the reports', 
   expect(has(user, 'gate/report.html') && has(user, 'error/report.html')).toBe(true);
 });
 
-test('a damaged fixture exits 3 with its name and no stack', async () => {
+test('a damaged fixture exits 2 with its name and no stack', async () => {
   const { model } = await serve();
   const user = project({ 'ctxbench.yaml': { models: [model], scenarios: [chat('a', 'teal')] } });
   await user.run(['run', '--record']);
   user.write({ 'fixtures/a.jsonl': `<<<<<<< ours\n${user.read('fixtures/a.jsonl')}` });
   const { code, stderr } = await user.run(['run']);
-  expect(code).toBe(3);
+  expect(code).toBe(2);
   expect(stderr).toContain('a.jsonl');
   expect(stderr).not.toMatch(/^\s+at /m);
 });
