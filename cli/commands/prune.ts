@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import * as z from 'zod';
@@ -29,22 +29,43 @@ const recordingSuiteSchema = z.object({
 
 const canonical = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
-function fixturesOf(file: string): string | undefined {
-  if (statSync(file).size > MAX_SUITE_BYTES) return undefined;
+const keyAtStart = (key: string): RegExp => new RegExp(`^\\s*"?${key}"?\\s*:\\s*["']?([^"'#,\\n]*)`, 'm');
+
+/** A suite that is broken for now still needs its recordings, so its text is searched for the folder. */
+function fixturesInText(file: string): string | undefined {
+  let text: string;
   try {
-    return canonical(resolve(dirname(file), readDocument(file).parse(recordingSuiteSchema).fixtures));
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
+    text = readFileSync(file, 'utf8');
+  } catch {
+    // A file that may not be read is no suite of this user's.
+    return undefined;
   }
+  const [models, scenarios, format, fixtures] = ['models', 'scenarios', 'format', 'fixtures'].map(
+    (key) => keyAtStart(key).exec(text)?.[1],
+  );
+  if (models === undefined || scenarios === undefined || format !== undefined) return undefined;
+  return suiteSchema.shape.fixtures.parse(fixtures?.trim() || undefined);
 }
 
-/** Suites near the named ones, or near the fixture folder, that record into it too. */
+function fixturesOf(file: string): string | undefined {
+  if (statSync(file).size > MAX_SUITE_BYTES) return undefined;
+  let folder: string | undefined;
+  try {
+    folder = recordingSuiteSchema.safeParse(readDocument(file).value).data?.fixtures;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    folder = fixturesInText(file);
+  }
+  return folder && canonical(resolve(dirname(file), folder));
+}
+
+/** Suites near the named ones, the fixture folder or the working folder that record into it too. */
 async function otherUsers(fixtures: string, named: readonly string[]): Promise<string[]> {
   const known = named.map(canonical);
   const others = new Set<string>();
-  for (const cwd of new Set([fixtures, ...known].map(dirname))) {
-    const options = { cwd, absolute: true, deep: SEARCH_DEPTH, ignore: ['**/node_modules/**'] };
+  for (const cwd of new Set([canonical('.'), ...[fixtures, ...known].map(dirname)])) {
+    const ignore = ['**/{node_modules,.git,.venv}/**'];
+    const options = { cwd, absolute: true, dot: true, deep: SEARCH_DEPTH, ignore };
     for (const file of (await glob('**/*.{yaml,yml,json}', options)).map(canonical)) {
       if (!known.includes(file) && fixturesOf(file) === fixtures) others.add(shownPath(file));
     }
