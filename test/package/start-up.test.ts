@@ -13,7 +13,7 @@ test('a replay loads no SDK and no tokenizer: it works with no dependency instal
     'ctxbench.yaml': { models, scenarios: [chat('a', 'teal')], strategies: [windowOf(3)] },
   });
   await user.run(['run', '--record']);
-  for (const file of ['package.json', 'dist/cli.js', 'dist/page.js', 'dist/page.css']) {
+  for (const file of ['package.json', 'dist/cli.js', 'dist/command.cjs', 'dist/page.js', 'dist/page.css']) {
     cpSync(packageFile(file), join(user.dir, 'bare', file));
   }
   const bare = (...args) =>
