@@ -1,7 +1,8 @@
 const NEGATION = "(?:not|n't|never|cannot|unable to)";
 const KNOWING =
-  'know|sure|certain|aware|recall|remember|mention(?:ed)?|specif(?:y|ied)|state[sd]?|sa(?:y|id)|tell|told|share[sd]?|provided?|given?|discuss(?:ed)?|determine|find|answer';
-const KNOWLEDGE = 'information|info|mention|record|details?|idea|indication|data';
+  'know|sure|certain|aware|recall|remember|mention(?:ed)?|specif(?:y|ied)|state[sd]?|sa(?:y|id)|tell|told|share[sd]?|provided?|given?|discuss(?:ed)?|determine|find|answer|come up';
+const KNOWLEDGE =
+  'information|info|mention|record|details?|idea|indication|data|knowledge|memory|recollection|way (?:of knowing|to know|to tell)';
 
 /** Folded ways of saying "I do not know" in English, German, French, Spanish, Portuguese, Japanese and Chinese. */
 const ABSTENTION = new RegExp(

@@ -27,9 +27,12 @@ const isSpacedWordPart = (character: string): boolean =>
   WORD_PART.test(character) && (character < '\u0e00' || !UNSPACED.test(character));
 
 function runsOn(left: string, right: string): boolean {
+  // A line break, as JSON writes it.
+  if (/\\[nrt]$/.test(left)) return false;
   if (isSpacedWordPart([...left].at(-1) ?? '') && isSpacedWordPart([...right][0] ?? '')) return true;
-  // 3 is not in 3.5, nor 500 in 2,500.
-  return /\d$/.test(left) ? /^[.,]\d/.test(right) : /\d[.,]$/.test(left) && /^\d/.test(right);
+  // 3 is not in 3.5, nor 500 in 2,500. A comma before four digits parts two numbers, as in JSON or CSV.
+  if (/\d$/.test(left)) return /^(\.\d|,\d{1,3}(?!\d))/.test(right);
+  return /\d[.,]$/.test(left) && (left.endsWith('.') ? /^\d/ : /^\d{1,3}(?!\d)/).test(right);
 }
 
 /** Where `needle` stands in `text` as whole words, or -1. Both must be folded. */
@@ -38,8 +41,8 @@ export function findWords(text: string, needle: string): number {
   for (let at = text.indexOf(needle); at !== -1; at = text.indexOf(needle, at + 1)) {
     const end = at + needle.length;
     const joined =
-      runsOn(text.slice(Math.max(0, at - 2), at), needle.slice(0, 2)) ||
-      runsOn(needle.slice(-2), text.slice(end, end + 2));
+      runsOn(text.slice(Math.max(0, at - 2), at), text.slice(at, at + 4)) ||
+      runsOn(needle.slice(-2), text.slice(end, end + 5));
     if (!joined) return at;
   }
   return -1;
