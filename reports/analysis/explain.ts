@@ -20,6 +20,28 @@ export interface Field extends Measures {
 /** Below this the control sets no bar: a strategy that forgets everything would be close to it. */
 export const USELESS_CONTROL = 0.2;
 
+/** Whether it is only evidence that cannot be read, as in a placeholder summary, that puts a row beyond the margin. */
+export function hangsOnUnknown(
+  { quality, control, margin }: Field,
+  { retention, retentionHigh }: Row,
+): boolean {
+  if (quality !== 'retention' || !control?.retention || !retention || retentionHigh === undefined)
+    return false;
+  const bar = control.retention.value - margin;
+  return retention.value < bar && retentionHigh >= bar && retentionHigh > retention.value;
+}
+
+function unknownRetention(field: Field): string[] {
+  const names = field.rows
+    .filter((row) => row.unranked === undefined && hangsOnUnknown(field, row))
+    .map((row) => row.strategy);
+  return names.length
+    ? [
+        `A dry run cannot judge ${listed(names)}: what a summary keeps is unknown until a model writes it. Run with --record.`,
+      ]
+    : [];
+}
+
 /** What a cheaper strategy saved and what it gave up. */
 export function tradeOff(field: Field, control: Row, row: Row, change?: Interval): string {
   const saved = percent(1 - (expenseOf(row, field) as number) / (expenseOf(control, field) as number));
@@ -124,6 +146,7 @@ export function caveats(field: Field, chosen: string | undefined): string[] {
   return [
     ...(row?.savingsNote ? [`${row.strategy}: ${row.savingsNote}`] : []),
     ...aboutControl(field),
+    ...unknownRetention(field),
     ...smallerButDearer(field),
     ...inseparable(field, chosen),
     ...leftOut(field),

@@ -2,7 +2,7 @@ import { clustersNeeded, type Sample } from '../../harness/statistics/clustered.
 import { counted, percent, points } from '../text/figures.ts';
 import { listed } from '../text/plain.ts';
 import type { Interval, Recommendation, Row } from './analysis.ts';
-import { caveats, type Field, tradeOff, USELESS_CONTROL } from './explain.ts';
+import { caveats, type Field, hangsOnUnknown, tradeOff, USELESS_CONTROL } from './explain.ts';
 import { expenseOf } from './ranking.ts';
 
 type Decision = Pick<Recommendation, 'verdict' | 'strategy' | 'headline' | 'reasons' | 'probesNeeded'>;
@@ -60,7 +60,7 @@ function tooFew(field: Field, control: Row, open: readonly Candidate[], all: rea
     headline: `No winner yet: too few probes to tell${needed.probes ? `; about ${counted(needed.probes, 'is', 'are')} needed` : ''}.`,
     reasons: [
       ...shown.slice(0, TRADE_OFFS_SHOWN).map(({ row, change }) => tradeOff(field, control, row, change)),
-      ...(hope.change.value < -margin
+      ...(hope.change.value < -margin && !field.rows.some((row) => hangsOnUnknown(field, row))
         ? [`On these probes, every sound, cheaper strategy lost more than the margin.`]
         : []),
       needed.sentence,
@@ -91,10 +91,15 @@ function ship(
   };
 }
 
+/** The trade-offs of the candidates that lose least. */
+function closest(field: Field, control: Row, candidates: readonly Candidate[]): string[] {
+  const best = candidates.toSorted((a, b) => b.change.value - a.change.value).slice(0, TRADE_OFFS_SHOWN);
+  return best.map(({ row, change }) => tradeOff(field, control, row, change));
+}
+
 function keep(field: Field, control: Row, candidates: readonly Candidate[]): Decision {
   const { margin, quality, expense } = field;
-  const closest = candidates.toSorted((a, b) => b.change.value - a.change.value).slice(0, TRADE_OFFS_SHOWN);
-  const reasons = closest.map(({ row, change }) => tradeOff(field, control, row, change));
+  const reasons = closest(field, control, candidates);
   if (control.invalidRequests > 0) {
     return noRecommendation(
       `${control.strategy} made invalid requests, and no strategy can replace it`,
@@ -127,12 +132,13 @@ function decide(field: Field): Decision {
   const cheaper = others
     .filter((row) => row.unranked === undefined && expense(row) < expense(control) * (1 - ROUNDING))
     .sort((a, b) => expense(a) - expense(b) || (b[quality]?.value ?? 0) - (a[quality]?.value ?? 0));
-  const candidates = cheaper.flatMap((row) => {
+  const judged = cheaper.filter((row) => !hangsOnUnknown(field, row));
+  const candidates = judged.flatMap((row) => {
     const change = quality === 'recall' ? row.recallVsControl : row.retentionVsControl;
     return change ? { row, change } : [];
   });
   const controlQuality = control[quality]?.value;
-  if (controlQuality === undefined || (cheaper.length > 0 && candidates.length === 0)) {
+  if (controlQuality === undefined || (judged.length > 0 && candidates.length === 0)) {
     return {
       verdict: 'too-few-probes',
       headline: `No winner yet: too few probes to tell; none measures ${quality}.`,
@@ -149,6 +155,12 @@ function decide(field: Field): Decision {
   if (controlQuality < USELESS_CONTROL) {
     return noRecommendation(
       `the ${quality} of ${control.strategy} itself is only ${percent(controlQuality)}`,
+    );
+  }
+  if (!winner && judged.length < cheaper.length) {
+    return noRecommendation(
+      'the retention of a cheaper strategy is unknown',
+      closest(field, control, candidates),
     );
   }
   if (!winner) return keep(field, control, candidates);

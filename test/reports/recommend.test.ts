@@ -139,3 +139,18 @@ test('a margin of zero asks for no impossible number of probes', () => {
   expect(result.probesNeeded).toBeUndefined();
   expect(result.text).toContain('change `margin`');
 });
+
+test('evidence in a placeholder summary is not held against a strategy as a loss', () => {
+  const probing = (cost, evidence) => costing(cost, () => ({ probes: [unasked(evidence)] }));
+  const strategies = {
+    full: probing(10, 'verbatim'),
+    summary: probing(2, 'unknown'),
+    window: probing(1, 'lost'),
+  };
+  const result = judge(100, strategies, { mode: 'dry-run' });
+  expect(result.verdict).toBe('none');
+  expect(result.text).toContain('A dry run cannot judge summary:');
+  const shipped = judge(100, { ...strategies, safe: probing(5, 'verbatim') }, { mode: 'dry-run' });
+  expect(shipped.strategy).toBe('safe');
+  expect(shipped.text).toContain('shown to lose more than the margin: window.');
+});
