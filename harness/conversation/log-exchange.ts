@@ -20,6 +20,8 @@ export interface Exchange {
   readonly entry: LedgerEntry;
   /** With the strategy's calls. */
   readonly latencyMs: number | undefined;
+  /** The strategy's calls alone, which are real even where the reply is scripted. */
+  readonly strategyLatencyMs: number;
   /** The model saw less than `seen`, and we cannot tell what. */
   readonly obscured: boolean;
 }
@@ -84,13 +86,16 @@ export function logExchange(
   const serverCut = compaction || (serverActed && (request.went.length > 0 || !cell.fired));
   cell.fired ||= serverActed || prepared.firedAtTokens !== undefined;
   call.fixedTokens = Math.min(request.tokens, request.preambleTokens + (line.question?.tokens ?? 0));
-  call.brokePrefixAt = request.went[0]?.index;
+  call.brokePrefixAt = request.broke?.index;
   call.firedAtTokens = prepared.firedAtTokens ?? (serverCut ? prepared.tokens + toolTokens : undefined);
   call.strategyMs = prepared.strategyMs;
   if (cleared) {
     call.clearedToolUses = cleared.toolUses;
     call.clearedThinkingTurns = cleared.thinkingTurns;
     call.clearedInputTokens = cleared.inputTokens;
+  } else if (request.clearedResults > 0) {
+    call.clearedToolUses = request.clearedResults;
+    call.clearedInputTokens = request.clearedTokens;
   }
   const index = cell.calls.push(call) - 1;
 
@@ -108,5 +113,6 @@ export function logExchange(
   if (answer.failure) line.broken = { turn, reason: answer.failure.message };
   append(line, entry);
   const latencyMs = reply && prepared.latencyMs + answer.latencyMs;
-  return { call: index, seen, reply, entry, latencyMs, obscured: truncated || unseenCompaction };
+  const obscured = truncated || unseenCompaction;
+  return { call: index, seen, reply, entry, latencyMs, strategyLatencyMs: prepared.latencyMs, obscured };
 }

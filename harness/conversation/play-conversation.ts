@@ -77,6 +77,6 @@ export async function playConversation(cell: Cell, main: Line, strategy: Functio
       settleDeferred(cell, line, deferred, first);
       deferred = [];
     }
-    deferred.push(...(await endTurn(cell, line, turn, { firstCall, live })));
+    deferred.push(...(await endTurn(cell, line, turn, { firstCall, scripted, live })));
   }
 }

@@ -29,16 +29,25 @@ export async function beginTurn(cell: Cell, line: Line, { number, at }: Turn): P
   return cell.calls.length;
 }
 
-/** Logs the turn and scores its probes; `live` holds the requests that the model was to answer. */
+interface PlayedTurn {
+  readonly firstCall: number;
+  /** The requests before its scripted tool rounds. */
+  readonly scripted?: readonly Exchange[];
+  /** The requests that the model was to answer. */
+  readonly live: readonly Exchange[];
+}
+
+/** Logs the turn and scores its probes. */
 export async function endTurn(
   cell: Cell,
   line: Line,
   turn: Turn,
-  { firstCall, live }: { firstCall: number; live: readonly Exchange[] },
+  { firstCall, scripted = [], live }: PlayedTurn,
 ): Promise<DeferredProbe[]> {
   const entryOf = (message: Message | undefined): number | undefined =>
     message && cell.ledger.find(message)?.index;
   const answered = live.length > 0 && live.every(({ latencyMs }) => latencyMs !== undefined);
+  const earlierMs = scripted.reduce((sum, { strategyLatencyMs }) => sum + strategyLatencyMs, 0);
   cell.turns.push({
     turn: turn.number,
     aside: turn.aside || undefined,
@@ -46,7 +55,7 @@ export async function endTurn(
     question: entryOf(turn.messages.find(({ role }) => role === 'user')),
     reply: live.at(-1)?.entry.index ?? entryOf(turn.messages.findLast(({ role }) => role === 'assistant')),
     firstCall,
-    latencyMs: answered ? live.reduce((sum, { latencyMs = 0 }) => sum + latencyMs, 0) : undefined,
+    latencyMs: answered ? live.reduce((sum, { latencyMs = 0 }) => sum + latencyMs, earlierMs) : undefined,
   });
   return turn.probes.length > 0 ? scoreProbes(cell, line, turn.probes, live) : [];
 }

@@ -65,6 +65,18 @@ describe('the modelled cache', () => {
     expect(costUsd * 1e6).toBeCloseTo(sizes[3] * 0.1 + (sizes[4] - sizes[3]) * 2.5 + outputTokens * 10);
   });
 
+  it('is not broken by state that is never sent', async () => {
+    const use = ([first, ...rest]) => [{ ...first, meta: { seen: rest.length } }, ...rest];
+    const plain = await cached(claude(), { turns: turns(5) });
+    const { read, calls } = await cached(
+      claude(),
+      { turns: turns(5) },
+      { strategies: [{ use, name: 'mine' }] },
+    );
+    expect(read).toEqual(plain.read);
+    expect(calls.filter(({ brokePrefixAt }) => brokePrefixAt !== undefined)).toEqual([]);
+  });
+
   it('expires, and can be off', async () => {
     const last = async (model, rest) => (await cached(model, { turns: turns(5) }, rest)).read[4];
     expect(await last(claude(), { turnGapSeconds: 400 })).toBe(0);

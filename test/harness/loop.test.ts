@@ -178,3 +178,28 @@ describe('the conversation loop', () => {
     expect(turns[0].latencyMs).toBeCloseTo(Math.max(a, b) + reply);
   });
 });
+
+it("counts the wait for a summary before a live turn's scripted tool round", async () => {
+  const { model } = await serve();
+  const turns = [
+    { user: 'One', assistant: 'Noted.' },
+    { user: 'Two', calls: [{ tool: 'look', result: 'x' }] },
+  ];
+  const use = async (messages, { callModel }) => {
+    if (messages.length === 3) await callModel({ messages });
+    return messages;
+  };
+  const [conversation] = await record({
+    scenarios: [{ name: 's', turns }],
+    strategies: [{ use, name: 'mine' }],
+    models: [model()],
+  });
+  const [summary, reply] = conversation.calls.flatMap(({ latencyMs }) => latencyMs ?? []);
+  expect(conversation.turns[1].latencyMs).toBeCloseTo(summary + reply);
+});
+
+it("gives a strategy's call a placeholder of its maximum size in a dry run", async () => {
+  const strategies = [{ use: 'summary', maxMessages: 8, keepRecent: 2, maxSummaryTokens: 333 }];
+  const [{ calls }] = await playSuite({ scenarios: ['favourite-colour'], strategies });
+  expect(calls.filter(({ purpose }) => purpose === 'strategy')).toMatchObject([{ outputTokens: 333 }]);
+});

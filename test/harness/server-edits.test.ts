@@ -23,6 +23,9 @@ describe('tool-result clearing', () => {
     expect(remote.calls.map(({ inputTokens }) => inputTokens)).toEqual(
       here.calls.map(({ inputTokens }) => inputTokens),
     );
+    const cleared = ({ calls }) =>
+      calls.slice(3).map((call) => [call.clearedToolUses, call.clearedInputTokens]);
+    expect(cleared(here)).toEqual(cleared(remote));
     for (const { probes } of [remote, here])
       expect(probes).toMatchObject([{ evidence: 'lost', lostAtTurn: 1 }]);
   });
