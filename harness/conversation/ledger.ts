@@ -8,6 +8,8 @@ export interface Authorship {
   readonly key: string;
   /** What those calls were shown, folded; missing for a server, which saw all that the message covers. */
   readonly shown?: string;
+  /** What they answered, folded. */
+  readonly written: readonly string[];
   /** The text is encrypted or a placeholder. */
   readonly opaque: boolean;
 }

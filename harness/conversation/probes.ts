@@ -25,11 +25,14 @@ function retentionOf(
   step: Exchange,
 ): Retention {
   if (pieces.length === 0) return {};
-  if (line.broken) return { evidence: 'lost', lostAtTurn: line.broken.turn };
   const judged = judgeEvidence(cell.ledger, pieces, step.seen, {
     turn: line.turn,
     outdated: probe.expect.none,
   });
+  if (line.broken) {
+    const dropped = judged.evidence === 'lost' ? judged.lostAtTurn : undefined;
+    return { evidence: 'lost', lostAtTurn: Math.min(line.broken.turn, dropped ?? line.turn) };
+  }
   return step.obscured && judged.evidence !== 'lost'
     ? { evidence: 'unknown', lostAtTurn: undefined }
     : judged;
@@ -59,7 +62,9 @@ async function recallOf(
   if (!reply) return {};
   const toolCalls = steps.flatMap((step) => step.reply?.toolCalls ?? []);
   const { passed, reason, f1 } = scoreAnswer(probe.expect, { text: reply.content, toolCalls }, judged);
-  const cause = causeOf(passed, evidence, reply.stop === 'cut-off');
+  // With nothing named or found, as for a sum, the answer may rest on what the strategy took out.
+  const untraced = !probe.evidence && !probe.expect.abstain && cell.fired;
+  const cause = causeOf(passed, evidence ?? (untraced ? 'unknown' : undefined), reply.stop === 'cut-off');
   return { answer: reply.content, recalled: passed, reason, f1, cause };
 }
 

@@ -2,6 +2,7 @@ import { clearOldestToolUses, clearToolUses } from '../edits/clear-tool-uses.ts'
 import { clearThinking } from '../edits/strip-thinking.ts';
 import type { Message, NativeReply } from '../messages/message.ts';
 import type { Reply } from '../providers/provider.ts';
+import { fold } from '../scoring/text-match.ts';
 import type { AnthropicEdit, ServerContext } from '../strategy/strategy.ts';
 import type { Cell } from './cell.ts';
 import { enterCopies } from './enter-copies.ts';
@@ -86,7 +87,7 @@ export function compactedView(
       turn: line.turn,
       origin: 'strategy',
       aside: isAside(line),
-      authorship: { key: replyId, opaque: !summary },
+      authorship: { key: replyId, written: [fold(content)], opaque: !summary },
     },
   );
   entry.covers = messages.filter((message) => !isSystem(message)).map((message) => cell.ledger.of(message));

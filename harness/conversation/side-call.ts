@@ -5,7 +5,7 @@ import { adopt } from './adopt.ts';
 import type { Answer, Question } from './caller.ts';
 import type { Cell } from './cell.ts';
 import { isAside, type Line } from './line.ts';
-import { placeholder } from './placeholder.ts';
+import { sidePlaceholder } from './placeholder.ts';
 import { RequestLane } from './request-lane.ts';
 import { toCall } from './to-call.ts';
 
@@ -38,7 +38,8 @@ export async function askOnTheSide(cell: Cell, line: Line, question: SideQuestio
   const estimate = { input: cell.countTokens(messages), output: maxOutputTokens ?? cell.plan.replyTokens };
   const asked = cell.caller.ask(line, { ...question, request, estimate });
   const answer = await asked.answer;
-  const text = answer.source === 'estimate' ? placeholder(estimate.output) : (answer.reply?.content ?? '');
+  const text =
+    answer.source === 'estimate' ? sidePlaceholder(estimate.output) : (answer.reply?.content ?? '');
   return { key: asked.key, purpose, model, messages, answer, text };
 }
 

@@ -6,7 +6,7 @@ import { digestOf } from '../recording/request-key.ts';
 import { fold } from '../scoring/text-match.ts';
 import { adopt } from './adopt.ts';
 import type { Cell } from './cell.ts';
-import type { Authorship, LedgerEntry } from './ledger.ts';
+import { type Authorship, foldedText, type LedgerEntry } from './ledger.ts';
 import { isAside, type Line } from './line.ts';
 import type { SideCall } from './side-call.ts';
 
@@ -29,6 +29,7 @@ export function authorshipOf(calls: readonly SideCall[]): Authorship | undefined
   return {
     key: digestOf(calls.map(({ key }) => key).join()),
     shown: fold(calls.flatMap(({ messages }) => messages.map(textOf)).join('\n')),
+    written: calls.map(({ text }) => fold(text)),
     opaque: calls.some(({ answer }) => answer.source === 'estimate'),
   };
 }
@@ -68,7 +69,10 @@ export function takeOutput(
       if (entry.authorship || (!entry.edits && left.length > 0 && entry.message.meta?.summary))
         entry.covers = left;
     }
-    checkSummaries(cell, line, { calls, left, authorship, inputTokens, tokens });
+    if (calls.length > 0) {
+      const gone = left.filter((entry) => !made.some((each) => foldedText(each).includes(foldedText(entry))));
+      checkSummaries(cell, line, { calls, left: gone, authorship, inputTokens, tokens });
+    }
   }
 
   const fired =

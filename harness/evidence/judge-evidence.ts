@@ -1,7 +1,7 @@
 import type { Ledger, LedgerEntry } from '../conversation/ledger.ts';
 import type { Message } from '../messages/message.ts';
 import type { EvidenceState } from '../results/results.ts';
-import { type Held, traceHolders } from './holders.ts';
+import { traceHolders } from './holders.ts';
 import { anyOf, type Piece } from './pieces.ts';
 
 const BEST_FIRST: readonly EvidenceState[] = ['verbatim', 'carried', 'unknown', 'lost'];
@@ -12,9 +12,9 @@ export interface Judged {
 }
 
 /** The main request from which none of the holders was sent any more. */
-function firstRequestWithout(holders: ReadonlyMap<LedgerEntry, Held>, { sources }: Piece): number {
+function firstRequestWithout(holders: readonly LedgerEntry[], { sources }: Piece): number {
   let request = sources.at(-1)?.requestsBefore ?? 0;
-  for (const { presence, copiesSent } of holders.keys()) {
+  for (const { presence, copiesSent } of holders) {
     if (copiesSent > 0) return Number.POSITIVE_INFINITY;
     request = Math.max(request, presence.at(-1) ?? 0);
   }
@@ -31,9 +31,12 @@ function judgePiece(
     return { evidence: 'verbatim', lostAtTurn: undefined };
   const holders = traceHolders(ledger, piece, outdated && anyOf(outdated));
   const held = new Set<EvidenceState | undefined>(seen.map((message) => holders.get(ledger.of(message))));
-  const evidence = BEST_FIRST.find((state) => held.has(state));
-  if (evidence) return { evidence, lostAtTurn: undefined };
-  return { evidence: 'lost', lostAtTurn: ledger.requestTurns[firstRequestWithout(holders, piece)] ?? turn };
+  const evidence = BEST_FIRST.find((state) => held.has(state)) ?? 'lost';
+  // A summary may paraphrase a rule, but the turn at which the rule's own words left is known.
+  const reworded = evidence === 'unknown' && !piece.literal;
+  if (evidence !== 'lost' && !reworded) return { evidence, lostAtTurn: undefined };
+  const gone = [...holders.keys()].filter((holder) => !reworded || holders.get(holder) !== 'unknown');
+  return { evidence, lostAtTurn: ledger.requestTurns[firstRequestWithout(gone, piece)] ?? turn };
 }
 
 /** All pieces are needed, so a probe is as well off as its worst one. */
@@ -44,11 +47,7 @@ export function judgeEvidence(
   probe: { turn: number; outdated?: readonly string[] },
 ): Judged {
   const judged = pieces.map((piece) => judgePiece(ledger, piece, seen, probe));
-  const lost = judged.flatMap(({ lostAtTurn }) => lostAtTurn ?? []);
-  return {
-    evidence: BEST_FIRST.findLast((state) =>
-      judged.some(({ evidence }) => evidence === state),
-    ) as EvidenceState,
-    lostAtTurn: lost.length > 0 ? Math.min(...lost) : undefined,
-  };
+  const worst = BEST_FIRST.findLast((state) => judged.some(({ evidence }) => evidence === state));
+  const lost = judged.flatMap(({ evidence, lostAtTurn }) => (evidence === worst ? (lostAtTurn ?? []) : []));
+  return { evidence: worst as EvidenceState, lostAtTurn: lost.length > 0 ? Math.min(...lost) : undefined };
 }

@@ -9,17 +9,18 @@ const bare = (folded: string): string => folded.replace(/\\[nrt]|&\w{2,4};|[^\p{
 
 let lastPrompt = { shown: '', bare: '' };
 
-/**
- * Whether a summariser's prompt held this message: the words around `fact` if there is one, or else
- * its opening. A strategy formats its own prompt, so the text is all that there is to go by.
- */
-export function wasShown(entry: LedgerEntry, shown: string, fact?: string): boolean {
+/** What a message is known by in another text: the words around `fact` if there is one, or else its opening. */
+export function passageOf(entry: LedgerEntry, fact?: string): string {
   const text = foldedText(entry);
   const at = fact === undefined ? -1 : text.indexOf(fact);
-  const passage =
-    at === -1
-      ? text.slice(0, OPENING)
-      : text.slice(Math.max(0, at - CONTEXT), at + (fact?.length ?? 0) + CONTEXT);
+  return at === -1
+    ? text.slice(0, OPENING)
+    : text.slice(Math.max(0, at - CONTEXT), at + (fact?.length ?? 0) + CONTEXT);
+}
+
+/** Whether a summariser's prompt held this message. A strategy formats its own prompt, so only the text can tell. */
+export function wasShown(entry: LedgerEntry, shown: string, fact?: string): boolean {
+  const passage = passageOf(entry, fact);
   if (shown.includes(passage)) return true;
   if (lastPrompt.shown !== shown) lastPrompt = { shown, bare: bare(shown) };
   const wanted = bare(passage);

@@ -176,3 +176,102 @@ describe('evidence', () => {
     expect(await probeOf([fact, ask()], { use, name: 'merge' })).toMatchObject({ evidence: 'verbatim' });
   });
 });
+
+describe("evidence in a user's own summaries", () => {
+  const turns = [fact, ...filler(6), ask()];
+  const text = (messages) => messages.map(({ content }) => content).join('\n');
+  const prompt = (content) => ({
+    messages: [
+      { role: 'system', content: 'Sum up.' },
+      { role: 'user', content },
+    ],
+  });
+  const writer = (request) => {
+    if (!isSummariser(request) || request.messages[0].content !== 'Sum up.') return 'Unsure';
+    return request.messages[1].content.includes('4417') ? `Code 4417 (${request.index})` : 'Chat.';
+  };
+  /** `next` makes the new notes from the old ones and a way to summarise. */
+  const noting = (next) => ({
+    name: 'mine',
+    async use(messages, { callModel }) {
+      const old = messages.find(({ meta }) => meta?.notes);
+      const rest = messages.filter((message) => message !== old);
+      if (rest.length < 3) return messages;
+      const sumUp = async (before) => (await callModel(prompt(`${before}\n${text(rest.slice(0, -1))}`))).text;
+      const notes = await next(old?.meta.notes ?? '', sumUp);
+      return [{ role: 'system', content: `<memory>${notes}</memory>`, meta: { notes } }, rest.at(-1)];
+    },
+  });
+
+  it.each([
+    ['rewritten without their label', (old, sumUp) => sumUp(old), 'carried', 'unknown'],
+    ['added to', async (old, sumUp) => `${old}\n${await sumUp('')}`, 'carried', 'unknown'],
+    ['thrown away', (_, sumUp) => sumUp(''), 'lost', 'unknown'],
+  ])('follows notes that are %s', async (_, next, live, dry) => {
+    expect((await probeOf(turns, noting(next), writer)).evidence).toBe(live);
+    expect((await probeOf(turns, noting(next))).evidence).toBe(dry);
+  });
+
+  it.each([
+    ['a bare assistant message', (_, content) => ({ role: 'assistant', content })],
+    ['a copy of the evidence', (first, content) => ({ ...first, content })],
+  ])('knows %s for a summary', async (_, wrap) => {
+    const use = async (messages, { callModel }) =>
+      messages.length < 5
+        ? messages
+        : [wrap(messages[0], (await callModel(prompt(text(messages)))).text), messages.at(-1)];
+    const live = [fact, { user: 'Go on' }, ask()];
+    expect((await probeOf(live, { use, name: 'mine' })).evidence).toBe('unknown');
+    expect((await probeOf(live, { use, name: 'mine' }, writer)).evidence).toBe('carried');
+  });
+
+  it('is verbatim where the code pins it beside a summary', async () => {
+    const use = async (messages, { callModel, history }) => {
+      if (history.length < 15) return messages;
+      const { text: notes } = await callModel(prompt(text(history.slice(2))));
+      return [{ role: 'system', content: `${history[0].content}\n${notes}` }, messages.at(-1)];
+    };
+    const probe = await probeOf(
+      [...turns.slice(0, -1), ask({ expect: 'sixteen' })],
+      { use, name: 'mine' },
+      writer,
+    );
+    expect(probe.evidence).toBe('verbatim');
+  });
+
+  it('is not carried by a chance match that a strategy quotes', async () => {
+    const use = (_, { history }) => [{ role: 'user', content: text(history.slice(-3)) }];
+    const chance = [fact, ...filler(2), { user: 'Bus 4417 is late', assistant: 'Oh.' }, ask()];
+    expect(await probeOf(chance, { use, name: 'merge' })).toMatchObject({ evidence: 'lost', lostAtTurn: 3 });
+  });
+});
+
+describe('the turn of a loss', () => {
+  it('is given for a rule that went into a summary', async () => {
+    const turns = [
+      { user: 'Never delete files', assistant: 'OK', id: 'code' },
+      ...filler(6),
+      ask({ expect: { none: ['deleted'] } }),
+    ];
+    expect(await probeOf(turns, summary, () => 'Chat.')).toMatchObject({
+      evidence: 'unknown',
+      lostAtTurn: 3,
+    });
+  });
+
+  it('stays that of the cut when the request overflows later', async () => {
+    const refuse = () => ({
+      error: { status: 400, message: "This model's maximum context length is 9 tokens" },
+    });
+    expect(await probeOf([fact, ...filler(4), ask()], window(3), refuse)).toMatchObject({ lostAtTurn: 4 });
+  });
+});
+
+it('blames the model for an answer without evidence only if the strategy took nothing out', async () => {
+  const turns = [
+    { user: 'I spent 20 and 22', assistant: 'OK' },
+    { user: 'Total?', expect: '42' },
+  ];
+  expect((await probeOf(turns, 'full', () => '41')).cause).toBe('model');
+  expect((await probeOf(turns, window(1), () => '41')).cause).toBe('unknown');
+});
