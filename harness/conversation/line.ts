@@ -20,6 +20,8 @@ export interface Line {
   readonly occurrences: Map<string, number>;
   /** The messages whose reasoning was stripped, which must never come back. */
   stripped: ReadonlySet<string>;
+  /** A strategy's model call has read the first user message. */
+  taskShown: boolean;
   /** Set once the provider has refused a request: nothing more is sent. */
   broken: { readonly turn: number; readonly reason: string } | undefined;
 }
@@ -36,6 +38,7 @@ export const startLine = (): Line => ({
   lastInputTokens: undefined,
   occurrences: new Map(),
   stripped: new Set(),
+  taskShown: false,
   broken: undefined,
 });
 

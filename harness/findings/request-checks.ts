@@ -1,41 +1,67 @@
 import type { Cell } from '../conversation/cell.ts';
+import { foldedText, type Ledger } from '../conversation/ledger.ts';
 import type { Line } from '../conversation/line.ts';
 import type { Prepared } from '../conversation/run-strategy.ts';
 import type { Message } from '../messages/message.ts';
 import { sharedPrefix } from '../messages/shared-prefix.ts';
 import type { Failure } from '../providers/provider.ts';
 import type { Call } from '../results/results.ts';
+import { fold } from '../scoring/text-match.ts';
 import { findPairFaults } from './tool-pairs.ts';
 
-/** A strategy may wrap a message or merge it into another, so its text is enough. */
-const holds = (sent: readonly Message[], { content }: Message): boolean =>
-  sent.some((each) => each.content.includes(content.trim()));
+/** A strategy may wrap a message, respace it or merge it into another, so its text is enough. */
+function holds(ledger: Ledger, sent: readonly Message[], message: Message): boolean {
+  const wanted = foldedText(ledger.of(message));
+  const contentOf = (each: Message): string =>
+    each.toolCalls ? fold(each.content) : foldedText(ledger.of(each));
+  return sent.some((each) => contentOf(each).includes(wanted));
+}
 
-function checkSystemPrompt({ findings }: Cell, { history, turn }: Line, sent: readonly Message[]): void {
+const isMade = (ledger: Ledger, message: Message): boolean => ledger.of(message).origin === 'strategy';
+
+/** Leaves out the turns that have been answered, where the same words are another question. */
+function unanswered(ledger: Ledger, sent: readonly Message[]): Message[] {
+  const answer = sent.findLastIndex(({ role, toolCalls }) => role === 'assistant' && !toolCalls?.length);
+  return sent.filter((message, at) => at > answer || isMade(ledger, message));
+}
+
+function checkSystemPrompt(
+  { findings, ledger }: Cell,
+  { history, turn }: Line,
+  sent: readonly Message[],
+): void {
   const [system] = history;
-  if (system?.role !== 'system' || sent[0] === system || holds(sent, system)) return;
+  if (system?.role !== 'system' || sent[0] === system || holds(ledger, sent, system)) return;
   findings.add('system-prompt-lost', turn, 'the request does not hold the system prompt');
 }
 
 function checkCurrentTurn(
-  { findings }: Cell,
+  { findings, ledger }: Cell,
   { history, question, turn }: Line,
   sent: readonly Message[],
 ): void {
   const asked = question?.message;
-  if (asked && sent.lastIndexOf(asked) === -1 && !holds(sent, asked)) {
+  if (asked && sent.lastIndexOf(asked) === -1 && !holds(ledger, unanswered(ledger, sent), asked)) {
     findings.add('question-lost', turn, 'the request does not hold the question being answered', asked.id);
   }
   for (let at = history.length - 1; history[at]?.role === 'tool'; at--) {
     const result = history[at] as Message;
-    // A cleared result is still answered; that it lost its text shows in retention.
-    if (sent.findLast(({ id }) => id === result.id) || holds(sent, result)) continue;
+    // A cleared or shortened result is still answered; that it lost its text shows in retention.
+    const standsIn = (each: Message): boolean =>
+      each.id === result.id || (each.toolCallId === result.toolCallId && isMade(ledger, each));
+    if (sent.findLast(standsIn) || holds(ledger, sent, result)) continue;
     const detail = `the request does not hold the fresh result of ${result.toolName ?? 'a tool'} (id ${result.toolCallId})`;
     findings.add('question-lost', turn, detail, result.id);
   }
 }
 
-function checkSize(cell: Cell, turn: number, tokens: number, call: Call, failure: Failure | undefined): void {
+function checkSize(
+  cell: Cell,
+  { turn, broken }: Line,
+  tokens: number,
+  call: Call,
+  failure: Failure | undefined,
+): void {
   const { findings, model, strategy } = cell;
   const budget = strategy.kind === 'function' ? strategy.maxTokens : undefined;
   if (budget !== undefined && tokens > budget) {
@@ -53,7 +79,7 @@ function checkSize(cell: Cell, turn: number, tokens: number, call: Call, failure
       `the provider refused about ${input} tokens: ${failure.message}`,
       'refused',
     );
-  } else if (model.contextWindow && input > model.contextWindow) {
+  } else if (!broken && model.contextWindow && input > model.contextWindow) {
     findings.add(
       'over-window',
       turn,
@@ -78,7 +104,7 @@ export function checkRequest(
   // An agent is held to the prompt that it began with, which need not be the scenario's.
   if (cell.strategy.kind === 'function') checkSystemPrompt(cell, line, messages);
   checkCurrentTurn(cell, line, messages);
-  checkSize(cell, line.turn, tokens + cell.toolTokens, call, failure);
+  checkSize(cell, line, tokens + cell.toolTokens, call, failure);
 
   if (!cell.selfHosted || server || call.estimated) return false;
   const truncated = cell.truncation.isCut({ counted: call.countedTokens, reported: call.inputTokens ?? 0 });

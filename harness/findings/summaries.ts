@@ -25,7 +25,7 @@ function hollowness({ answer, text, model }: SideCall): [FindingKind, string] | 
 
 /** Checks a pass in which a strategy called a model, whatever the strategy. */
 export function checkSummaries(
-  { findings }: Cell,
+  { findings, ledger }: Cell,
   line: Line,
   { calls, left, authorship, inputTokens, tokens }: Pass,
 ): void {
@@ -37,14 +37,16 @@ export function checkSummaries(
   if (calls.length === 0) return;
 
   if (!authorship) {
-    const lost = left.filter(({ message }) => message.role !== 'tool' && !message.toolCalls).length;
+    // A strategy that falls back on the history drops only its own messages, and the request grows.
+    const dropped = left.filter(({ origin }) => origin !== 'strategy' || tokens < inputTokens);
+    const lost = dropped.filter(({ message }) => message.role !== 'tool' && !message.toolCalls).length;
     const detail = `${lost} messages were dropped although the summariser gave nothing in their place`;
     if (lost > 0) findings.add('history-discarded', turn, detail, turn);
     return;
   }
   const task = line.history.find(({ role }) => role === 'user');
-  const dropped = left.find(({ message }) => message === task);
-  if (dropped && !wasShown(dropped, authorship.shown ?? '')) {
+  line.taskShown ||= task !== undefined && wasShown(ledger.of(task), authorship.shown ?? '');
+  if (!line.taskShown && left.some(({ message }) => message === task)) {
     findings.add(
       'summary-missed-task',
       turn,

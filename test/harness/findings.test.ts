@@ -222,3 +222,67 @@ describe('reasoning', () => {
     expect(conversation.findings).toEqual([]);
   });
 });
+
+describe('a sound strategy has no finding when it', () => {
+  const sumUp = async ({ callModel }, messages) =>
+    (await callModel({ messages: [{ role: 'user', content: everything(messages) }] })).text;
+
+  it('shortens a fresh result in a message of its own', async () => {
+    const use = (messages) =>
+      messages.map((each) =>
+        each.role === 'tool' ? { role: 'tool', toolCallId: each.toolCallId, content: '…' } : each,
+      );
+    expect(kinds(await playWith(use, toolChat))).toEqual([]);
+  });
+
+  it('squeezes white space', async () => {
+    const use = (messages) =>
+      messages.map((each) => ({ ...each, content: each.content.replace(/\s+/g, ' ') }));
+    expect(
+      kinds(await playWith(use, { name: 's', system: 'Be\n\nbrief', turns: [{ user: 'Go\n\non' }] })),
+    ).toEqual([]);
+  });
+
+  it('keeps the task itself and adds the summary to it', async () => {
+    const use = async (messages, env) => {
+      if (messages.length < 6) return messages;
+      const [system, task, ...rest] = messages;
+      return [system, { ...task, content: `${task.content}\n${await sumUp(env, rest)}` }, rest.at(-1)];
+    };
+    expect(kinds(await playWith(use, chat(filler(3, 5)), () => 'Short.'))).toEqual([]);
+  });
+
+  it('showed the task to the model some turns before dropping it', async () => {
+    const use = async ([system, ...rest], env) => {
+      await sumUp(env, rest.slice(-1));
+      return [system, ...rest.slice(-3)];
+    };
+    expect(kinds(await playWith(use, chat(filler(3, 5))))).toEqual([]);
+  });
+
+  it('falls back on the history, apart from the failure itself', async () => {
+    const use = async (messages, env) => {
+      if (env.history.length < 6) return messages;
+      const content = await sumUp(env, env.history);
+      return content ? [messages[0], { role: 'assistant', content }, messages.at(-1)] : env.history;
+    };
+    const respond = ({ index }) => (index === 0 ? 'Short.' : '');
+    expect(kinds(await playWith(use, chat(filler(4, 5)), respond))).toEqual(['summary-empty']);
+  });
+});
+
+it('flags a lost question that an earlier turn also asked', async () => {
+  const turns = ['A', 'B'].map((assistant) => ({ user: 'Go on', assistant }));
+  const { findings } = await playWith((messages) => messages.slice(0, 3), chat(turns));
+  expect(findings).toMatchObject([{ kind: 'question-lost', turn: 2 }]);
+});
+
+it('reports an overflow once', async () => {
+  const refuse = () => ({
+    error: { status: 400, message: "This model's maximum context length is 9 tokens" },
+  });
+  const conversation = await playWith('full', chat([{ user: 'One' }, { user: 'Two' }]), refuse, {
+    settings: { contextWindow: 9 },
+  });
+  expect(kinds(conversation)).toEqual(['over-window']);
+});
