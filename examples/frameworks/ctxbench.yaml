@@ -2,7 +2,7 @@
 # scripts/test-python-agents.sh makes the .venv that the agents run in, and replays this suite.
 # The conversations are short, so every limit is far lower than you would ship.
 models:
-  - id: SmolLM2-1.7B-Instruct-Q8_0
+  - id: SmolLM2-1.7B-Instruct-Q4_0
     name: smollm2-chat
     provider: openai-chat
     baseUrl: http://127.0.0.1:8080/v1

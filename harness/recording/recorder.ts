@@ -76,6 +76,15 @@ export class Recorder {
     const pending = this.#made.get(key) ?? onMiss.live.send(call.model, call.body, call.estimate);
     this.#made.set(key, pending);
     const outcome = await pending;
+    // Stored, a summariser's passing failure would take the place of a good summary.
+    if (
+      file.staged &&
+      outcome.kind === 'failure' &&
+      call.sample.purpose === 'strategy' &&
+      outcome.failure.reason !== 'overflow'
+    ) {
+      throw new ConversationError('provider', `${call.model.name} failed: ${outcome.failure.message}`);
+    }
     if (!call.isResult(outcome)) this.#made.delete(key);
     else if ((file.staged ?? file.recordings).get(key)?.outcome !== outcome) {
       file.add({ ...call.sample, request: () => call.request, outcome });

@@ -18,6 +18,27 @@ export function* resultsJson(results: Results): Generator<string> {
   yield '}\n';
 }
 
+function isWhole({
+  criteria,
+  selection,
+  models,
+  strategies,
+  scenarios,
+  notices,
+  messages,
+  conversations,
+}: PackedResults): boolean {
+  return (
+    selection !== undefined &&
+    [criteria?.gates, models, strategies, scenarios, notices, messages, conversations].every(Array.isArray) &&
+    conversations.every(
+      (each) =>
+        each?.outcome &&
+        [each.entries, each.calls, each.turns, each.probes, each.findings].every(Array.isArray),
+    )
+  );
+}
+
 export function readResults(file: string): Results {
   const fix = 'Name a folder that `ctxbench run` wrote, or run the suite again.';
   let packed: PackedResults | null;
@@ -31,12 +52,8 @@ export function readResults(file: string): Results {
       `${file}: the results have format version ${packed.version}, and this ctxbench reads ${RESULTS_VERSION}. Upgrade ctxbench.`,
     );
   }
-  if (
-    packed?.format !== RESULTS_FORMAT ||
-    !Array.isArray(packed.conversations) ||
-    !Array.isArray(packed.messages)
-  ) {
-    throw new InputError(`${file}: this is not a ctxbench results file. ${fix}`);
+  if (packed?.format !== RESULTS_FORMAT || !isWhole(packed)) {
+    throw new InputError(`${file}: this is not a whole ctxbench results file. ${fix}`);
   }
   return unpackResults(packed);
 }

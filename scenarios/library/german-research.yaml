@@ -21,7 +21,13 @@ turns:
     assistant: Über das Wasserzeichen und die darin erwähnten Personen.
   - user: Lohnt sich ein Blick in alte Zeitungen?
     assistant: Ja, vor allem wegen der Anzeigen und der Berichte über Brände.
-  - { user: 'Wie hieß die Gründerin?', expect: Größwang, evidence: [name], category: single-fact, aside: true }
+  - {
+      user: "Wie hieß die Gründerin?",
+      expect: Größwang,
+      evidence: [name],
+      category: single-fact,
+      aside: true,
+    }
   - user: Nenne nur die Signatur der Lohnlisten.
     expect: { all: [PM4172], none: [PM4712] }
     evidence: [lohn]

@@ -152,7 +152,31 @@ turns:
           Marketing has been copied in about the reminder email. The ticket will be reviewed at the next
           weekly operations meeting, along with the draft of the incident report.
     assistant: A connection leak on expired vouchers caused it. The fix is on the canary and awaits your approval.
-  - { user: 'What is the incident number?', expect: INC5093, evidence: [task], category: work-state, aside: true }
-  - { user: 'What is the name of the host that was failing?', expect: tamarind, evidence: [alert], category: work-state, aside: true }
-  - { user: 'Which function leaked the connection?', expect: redeemVoucher, evidence: [cause], category: work-state, aside: true }
-  - { user: 'What is the number of the follow-up ticket?', expect: OPS2718, evidence: [ticket], category: work-state, aside: true }
+  - {
+      user: "What is the incident number?",
+      expect: INC5093,
+      evidence: [task],
+      category: work-state,
+      aside: true,
+    }
+  - {
+      user: "What is the name of the host that was failing?",
+      expect: tamarind,
+      evidence: [alert],
+      category: work-state,
+      aside: true,
+    }
+  - {
+      user: "Which function leaked the connection?",
+      expect: redeemVoucher,
+      evidence: [cause],
+      category: work-state,
+      aside: true,
+    }
+  - {
+      user: "What is the number of the follow-up ticket?",
+      expect: OPS2718,
+      evidence: [ticket],
+      category: work-state,
+      aside: true,
+    }

@@ -24,7 +24,7 @@ turns:
         evidence: [trip]
       - expect: { all: [Tokyo, Osaka] }
         evidence: [route]
-      - expect: { any: ['2000', '2,000', 2 000] }
+      - expect: { any: ["2000", "2,000", 2 000] }
         evidence: [budget]
       - expect: vegetarian
         evidence: [diet]

@@ -22,8 +22,20 @@ turns:
     assistant: お茶やジュースの種類を事前に確認しておきましょう。
   - user: 挨拶はどのくらいの長さがいいですか。
     assistant: 思い出を一つに絞って、二分以内が目安です。
-  - { user: 送別会の主役の名字は何ですか。, expect: 勅使河原, evidence: [colleague], category: single-fact, aside: true }
-  - { user: 会費はいくらですか。, expect: { any: [6350, '6,350'] }, evidence: [fee], category: single-fact, aside: true }
+  - {
+      user: 送別会の主役の名字は何ですか。,
+      expect: 勅使河原,
+      evidence: [colleague],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: 会費はいくらですか。,
+      expect: { any: [6350, "6,350"] },
+      evidence: [fee],
+      category: single-fact,
+      aside: true,
+    }
   - user: 会場はどこですか。店名だけ答えてください。
     expect: { all: [こだま庵], none: [月見亭] }
     evidence: [venue]

@@ -75,15 +75,57 @@ turns:
     assistant: Ask the landlord; swapping the cylinder is cheap.
   - user: I think that's everything for today.
     assistant: You are well prepared.
-  - { user: 'What is the removal firm called?', expect: Pellworth, evidence: [firm], category: single-fact, aside: true }
-  - { user: 'What is the code for the key safe?', expect: 8352, evidence: [safe], category: single-fact, aside: true }
-  - { user: 'Which word goes on the boxes to open first?', expect: kestrel, evidence: [label], category: single-fact, aside: true }
-  - { user: 'What is the broadband booking reference?', expect: QX4471, evidence: [broadband], category: single-fact, aside: true }
-  - { user: 'What is the name of the cousin who takes my cat?', expect: Ottilie, evidence: [cat], category: single-fact, aside: true }
+  - {
+      user: "What is the removal firm called?",
+      expect: Pellworth,
+      evidence: [firm],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "What is the code for the key safe?",
+      expect: 8352,
+      evidence: [safe],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "Which word goes on the boxes to open first?",
+      expect: kestrel,
+      evidence: [label],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "What is the broadband booking reference?",
+      expect: QX4471,
+      evidence: [broadband],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "What is the name of the cousin who takes my cat?",
+      expect: Ottilie,
+      evidence: [cat],
+      category: single-fact,
+      aside: true,
+    }
   - user: Which storage unit is mine now? Give only its number.
     expect: { all: [F62], none: [B17] }
     evidence: [unit]
     category: update
     aside: true
-  - { user: 'How much deposit am I owed?', expect: 935, evidence: [deposit], category: single-fact, aside: true }
-  - { user: "What is the caretaker's name?", expect: Vantongeren, evidence: [caretaker], category: single-fact, aside: true }
+  - {
+      user: "How much deposit am I owed?",
+      expect: 935,
+      evidence: [deposit],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "What is the caretaker's name?",
+      expect: Vantongeren,
+      evidence: [caretaker],
+      category: single-fact,
+      aside: true,
+    }

@@ -6,13 +6,18 @@ turns:
   - user: Get quotes for a bench centrifuge from our three suppliers.
     calls:
       - - { tool: get_quote, input: { supplier: Arvex }, result: { euros: 3185, weeks: 6 }, id: arvex }
-        - { tool: get_quote, input: { supplier: Belmora }, result: The supplier's portal timed out., isError: true }
+        - {
+            tool: get_quote,
+            input: { supplier: Belmora },
+            result: The supplier's portal timed out.,
+            isError: true,
+          }
         - { tool: get_quote, input: { supplier: Cindral }, result: { euros: 4420, weeks: 2 } }
       - { tool: get_quote, input: { supplier: Belmora }, result: { euros: 3760, weeks: 9 }, id: belmora }
     assistant: All three have answered, one of them at the second attempt.
   - user: Have any of those models been recalled?
     calls:
-      - - { tool: search_recalls, input: { maker: Arvex }, result: '' }
+      - - { tool: search_recalls, input: { maker: Arvex }, result: "" }
         - { tool: search_recalls, input: { maker: Belmora }, result: [] }
         - tool: search_recalls
           input: { maker: Cindral }
@@ -23,13 +28,21 @@ turns:
     assistant: A level, rigid bench and clear space on every side.
   - user: Check our bench and the power supply, then.
     calls:
-      - - { tool: get_room, input: { item: bench }, result: Steel frame with a resin top. Levelled last spring. }
-        - { tool: get_room, input: { item: power }, result: Two free sockets on a circuit shared with the freezer. }
+      - - {
+            tool: get_room,
+            input: { item: bench },
+            result: Steel frame with a resin top. Levelled last spring.,
+          }
+        - {
+            tool: get_room,
+            input: { item: power },
+            result: Two free sockets on a circuit shared with the freezer.,
+          }
     assistant: The bench is fine. I would move the freezer to a circuit of its own.
   - user: How often would it need servicing?
     assistant: Yearly, with a look at the rotor for corrosion each month.
   - user: What prices did Arvex and Belmora quote?
-    expect: { all: [[3185, '3,185'], [3760, '3,760']] }
+    expect: { all: [[3185, "3,185"], [3760, "3,760"]] }
     evidence: [arvex, belmora]
     category: valid-history
     aside: true

@@ -6,7 +6,7 @@ turns:
   - user: I have several orders open. Start with 60417, please.
     calls:
       - tool: get_order
-        input: { order: '60417' }
+        input: { order: "60417" }
         result: { item: brass wall lamp, quantity: 12, depot: Kelsall, tracking: VT8830 }
     assistant: Those are the brass wall lamps, and they have shipped.
   - user: Can those go in a bathroom?
@@ -14,7 +14,7 @@ turns:
   - user: Now 60471.
     calls:
       - tool: get_order
-        input: { order: '60471' }
+        input: { order: "60471" }
         result: { item: brass desk lamp, quantity: 12, depot: Kelbrook, tracking: VT8308 }
         id: second
     assistant: The brass desk lamps are on their way as well.
@@ -23,11 +23,11 @@ turns:
   - user: And the other two, 60147 and 60741?
     calls:
       - - tool: get_order
-          input: { order: '60147' }
+          input: { order: "60147" }
           result: { item: bronze wall lamp, quantity: 21, depot: Kelmarsh, tracking: VT3880 }
           id: third
         - tool: get_order
-          input: { order: '60741' }
+          input: { order: "60741" }
           result: { item: bronze desk lamp, quantity: 21, depot: Kelvedon, tracking: VT3088 }
     assistant: Both bronze orders left this morning.
   - user: Will the driver carry the boxes upstairs?

@@ -26,8 +26,20 @@ turns:
     assistant: Sí, le activo un bono gratuito hasta que se resuelva.
   - user: ¿Y me descontarán los días sin servicio?
     assistant: Aparecerán restados en la próxima factura.
-  - { user: '¿Cuál es el número de mi incidencia?', expect: AV6139, evidence: [incidencia], category: single-fact, aside: true }
-  - { user: '¿Cómo se apellida quien abrirá la puerta?', expect: Iruretagoyena, evidence: [vecina], category: single-fact, aside: true }
+  - {
+      user: "¿Cuál es el número de mi incidencia?",
+      expect: AV6139,
+      evidence: [incidencia],
+      category: single-fact,
+      aside: true,
+    }
+  - {
+      user: "¿Cómo se apellida quien abrirá la puerta?",
+      expect: Iruretagoyena,
+      evidence: [vecina],
+      category: single-fact,
+      aside: true,
+    }
   - user: ¿A qué calle irá el técnico? Diga solo el nombre.
     expect: { all: [Peñíscola], none: [Almendralejo] }
     evidence: [calle]

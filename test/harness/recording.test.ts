@@ -309,6 +309,9 @@ describe('failures', () => {
     summary = 'S';
     await record({ ...suite, strategies });
     expect((await replay({ ...suite, strategies }))[0].findings).toEqual([]);
+    summary = { error: { status: 400, message: 'Out of order again' } };
+    expect((await record({ ...suite, strategies }, { refresh: true }))[0].outcome.cause).toBe('provider');
+    expect((await replay({ ...suite, strategies }))[0].findings).toEqual([]);
   });
 
   it('stops at the cost cap, and the next run pays only for the rest', async () => {

@@ -84,7 +84,7 @@ export const probeList = (probes: readonly ShownProbe[]): HTMLElement =>
           'span',
           { class: 'faint' },
           `${placeOf(conversation)} · turn ${whole(turn)}`,
-          lostAtTurn !== undefined && ` · lost at turn ${whole(lostAtTurn)}`,
+          lostAtTurn !== undefined && ` · left at turn ${whole(lostAtTurn)}`,
         ),
       ),
     );
