@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { readResults } from '../harness/results/results-file.ts';
 import { startMockServer } from '../test/support/mock-server.ts';
 import { medians, replay, rounded, runNode } from './measure.ts';
@@ -12,7 +13,9 @@ const SHAPES = [
   [50, 20],
   [1, 500],
 ];
-const RUNS = 7;
+const RUNS = 5;
+/** Through promptfoo's own request cache, and through a hand-made one on its store, which is faster. */
+const FORMS = ['fetchWithCache', 'hand-made keys'];
 /** What promptfoo exits with when an assertion fails, as the window's does. */
 const FAILED_ASSERTION = 100;
 
@@ -35,19 +38,22 @@ const PROVIDER = `
 module.exports = class {
   constructor({ label, config }) { this.label = label; this.config = config; }
   id() { return this.label; }
-  async callApi(prompt, { vars, fetchWithCache, getCache }) {
+  async callApi(prompt, { vars, getCache }) {
     const cache = await getCache();
+    const library = this.config.form === 'fetchWithCache' && (await import(${JSON.stringify(pathToFileURL(join(home, 'dist/src/index.js')).href)}));
     const history = [];
     const tokenUsage = { prompt: 0, completion: 0, total: 0 };
     for (const content of JSON.parse(vars.turns)) {
       history.push({ role: 'user', content });
       const messages = [{ role: 'system', content: ${JSON.stringify(SYSTEM)} }, ...history.slice(-this.config.keep)];
       const body = JSON.stringify({ model: 'mock', messages });
-      const key = require('node:crypto').hash('sha256', body);
-      let reply = await cache.get(key);
-      if (!reply) {
-        reply = await (await fetch(this.config.url, { method: 'POST', body })).json();
-        await cache.set(key, reply);
+      const ask = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
+      let reply;
+      if (library) reply = (await library.cache.fetchWithCache(this.config.url, ask)).data;
+      else {
+        const key = require('node:crypto').hash('sha256', body);
+        reply = await cache.get(key);
+        if (!reply) await cache.set(key, (reply = await (await fetch(this.config.url, ask)).json()));
       }
       tokenUsage.prompt += reply.usage.prompt_tokens;
       tokenUsage.completion += reply.usage.completion_tokens;
@@ -58,11 +64,11 @@ module.exports = class {
   }
 };`;
 
-async function warmPromptfoo(count: number, turns: number) {
+async function warmPromptfoo(count: number, turns: number, form: string) {
   const server = await startMockServer(({ messages }) => answer(messages));
   const cwd = scratch('promptfoo');
   const url = `${server.baseUrl('openai-chat')}/chat/completions`;
-  const provider = (label, keep) => ({ id: 'file://provider.cjs', label, config: { keep, url } });
+  const provider = (label, keep) => ({ id: 'file://provider.cjs', label, config: { keep, url, form } });
   const config = {
     prompts: ['{{name}}'],
     providers: [provider('full', 2 * turns), provider('window', 5)],
@@ -91,9 +97,9 @@ async function warmPromptfoo(count: number, turns: number) {
 }
 
 const rows = [];
-for (const [count, turns] of SHAPES) {
+for (const [form, count, turns] of FORMS.flatMap((form) => SHAPES.map((shape) => [form, ...shape]))) {
   const suite = await recordedSuite(count, turns);
-  const promptfoo = await warmPromptfoo(count, turns);
+  const promptfoo = await warmPromptfoo(count, turns, form);
   const [ownRuns, theirRuns] = [[], []];
   for (let run = 0; run < RUNS; run++) {
     ownRuns.push(await replay(suite));
@@ -107,6 +113,7 @@ for (const [count, turns] of SHAPES) {
     throw new Error(`The two disagree: ${successes} right, ${errors} errors.`);
   const [own, theirs] = [medians(ownRuns), medians(theirRuns)];
   rows.push({
+    form,
     workload: `${count} x ${turns}`,
     'ctxbench s': rounded(own.seconds),
     'promptfoo s': rounded(theirs.seconds),

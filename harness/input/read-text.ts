@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 import { InputError, messageOf } from '../errors/errors.ts';
@@ -38,10 +39,8 @@ export function readText(file: string, { maxBytes = MAX_TEXT_BYTES }: { maxBytes
   if (bytes.includes(0)) {
     throw new InputError(`${shownPath(file)}: the file is UTF-16, or is not text. Save it as UTF-8.`);
   }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    const line = bytes.toString().split('\uFFFD', 1)[0]?.split('\n').length;
-    throw new InputError(`${shownPath(file)}:${line}: the text is not valid UTF-8. Save the file as UTF-8.`);
-  }
+  const text = bytes.toString();
+  if (isUtf8(bytes)) return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const line = text.split('\uFFFD', 1)[0]?.split('\n').length;
+  throw new InputError(`${shownPath(file)}:${line}: the text is not valid UTF-8. Save the file as UTF-8.`);
 }

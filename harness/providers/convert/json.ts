@@ -6,8 +6,9 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Leaves out unset fields. Name an SDK type as `Shape` to have the compiler check the value against it. */
 export function defined<Shape extends object>(value: Shape): Shape & JsonObject {
-  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-  return Object.fromEntries(fields) as Shape & JsonObject;
+  const fields: Partial<Shape> = {};
+  for (const key in value) if (value[key] !== undefined) fields[key] = value[key];
+  return fields as Shape & JsonObject;
 }
 
 /** Stored JSON, seen as the SDK type that it was made from. */
