@@ -38,6 +38,13 @@ export interface RecorderOptions {
   readonly onUse?: (file: FixtureFile, key: string) => void;
 }
 
+/** In a refresh, the failure of a summariser that used to answer must not take the place of its summaries. */
+function displacesSummaries({ staged, recordings }: FixtureFile, { sample, model }: WantedCall): boolean {
+  const isSummary = ({ purpose, outcome, request }: Recording): boolean =>
+    purpose === 'strategy' && outcome.kind === 'reply' && request().head.model === model.name;
+  return staged !== undefined && sample.purpose === 'strategy' && [...recordings.values()].some(isSummary);
+}
+
 /** Stands between conversion and sending: answers from fixtures, and records what they lack. */
 export class Recorder {
   readonly #options: RecorderOptions;
@@ -76,12 +83,10 @@ export class Recorder {
     const pending = this.#made.get(key) ?? onMiss.live.send(call.model, call.body, call.estimate);
     this.#made.set(key, pending);
     const outcome = await pending;
-    // Stored, a summariser's passing failure would take the place of a good summary.
     if (
-      file.staged &&
       outcome.kind === 'failure' &&
-      call.sample.purpose === 'strategy' &&
-      outcome.failure.reason !== 'overflow'
+      outcome.failure.reason !== 'overflow' &&
+      displacesSummaries(file, call)
     ) {
       throw new ConversationError('provider', `${call.model.name} failed: ${outcome.failure.message}`);
     }
