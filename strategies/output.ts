@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readDraft } from '../harness/conversation/read-draft.ts';
 import { type Message, type MessageDraft, textOf } from '../harness/messages/message.ts';
+import { outputParts } from '../harness/strategy/output-parts.ts';
 import type { ServerContext, StrategyOutput } from '../harness/strategy/strategy.ts';
 import { frozenCopy } from './options.ts';
 
@@ -18,12 +19,7 @@ export function readOutput(output: StrategyOutput): {
   messages: readonly Message[];
   server?: ServerContext;
 } {
-  const { messages, server } = (Array.isArray(output) ? { messages: output } : (output ?? {})) as Exclude<
-    StrategyOutput,
-    readonly unknown[]
-  >;
-  if (!Array.isArray(messages))
-    throw new Error('no list of messages was returned. Return the messages to send.');
+  const { messages, server } = outputParts(output);
   return { messages: Array.from(messages, asMessage), server };
 }
 

@@ -4,7 +4,7 @@ import { defined, isObject, listOf, shaped, without } from '../providers/convert
 import type { Model } from '../providers/model.ts';
 import type { WireRequest } from '../providers/provider.ts';
 import { WIRES } from '../providers/wires.ts';
-import { extend, type KeyedRequest, type Link, toHead, toItem } from '../recording/request-key.ts';
+import { chainOf, type KeyedRequest, toHead } from '../recording/request-key.ts';
 import { NO_MODEL } from '../run/check-plan.ts';
 import type { AgentStrategy } from '../strategy/strategy.ts';
 import { type AgentRequest, agentError } from './request.ts';
@@ -53,7 +53,7 @@ export function keyedRequest({ masked }: AgentRequest, model: Model): KeyedReque
   const settings = { ...masked.settings, ...defaultsFor(masked, model), model: model.id };
   return {
     head: toHead(model, defined(settings)),
-    last: masked.items.reduce<Link | undefined>((last, item) => extend(last, toItem(item)), undefined),
+    last: chainOf(masked.items),
   };
 }
 

@@ -1,6 +1,7 @@
 import { ConversationError, messageOf } from '../errors/errors.ts';
 import type { Message } from '../messages/message.ts';
 import { FINDING_KINDS } from '../results/results.ts';
+import { outputParts } from '../strategy/output-parts.ts';
 import type { FunctionStrategy, ServerContext, StrategyEnv, StrategyOutput } from '../strategy/strategy.ts';
 import type { Cell } from './cell.ts';
 import type { Line } from './line.ts';
@@ -33,17 +34,6 @@ function envOf(cell: Cell, line: Line, strategy: FunctionStrategy, calls: Strate
   };
 }
 
-function readOutput(output: StrategyOutput): Exclude<StrategyOutput, readonly unknown[]> {
-  if (Array.isArray(output)) return { messages: output };
-  if (typeof output === 'object' && output && 'messages' in output && Array.isArray(output.messages))
-    return output;
-  const returned = output === undefined ? 'nothing' : (JSON.stringify(output) ?? typeof output).slice(0, 80);
-  throw new ConversationError(
-    'strategy',
-    `the strategy returned ${returned}. Return the array of messages to send.`,
-  );
-}
-
 /** Runs the strategy for the line's next request. */
 export async function runStrategy(cell: Cell, line: Line, strategy: FunctionStrategy): Promise<Prepared> {
   const input: readonly Message[] = line.sent.concat(line.fresh);
@@ -68,7 +58,7 @@ export async function runStrategy(cell: Cell, line: Line, strategy: FunctionStra
     cell.findings.add('no-progress', line.turn, detail);
   } else if (thrown) throw thrown;
 
-  const { messages, server } = readOutput(output);
+  const { messages, server } = outputParts(output);
   if (server && server.provider !== cell.model.provider && cell.caller.sends(line)) {
     const problem = `the strategy asks for ${server.provider}'s server-side edits on a ${cell.model.provider} model.`;
     throw new ConversationError('strategy', problem);

@@ -3,7 +3,7 @@ import type { ProviderName } from '../messages/message.ts';
 import { shaped } from '../providers/convert/json.ts';
 import { INBOUND, statusOf } from '../providers/inbound.ts';
 import type { Outcome, WireRequest } from '../providers/provider.ts';
-import { extend, type KeyedRequest, toHead, toItem } from '../recording/request-key.ts';
+import { chainOf, type KeyedRequest, toHead } from '../recording/request-key.ts';
 import type { HttpAnswer } from './http-call.ts';
 
 export function keyedRequest(
@@ -16,7 +16,7 @@ export function keyedRequest(
   const model = String(raw.settings.model);
   return {
     head: toHead({ name: model, provider }, settings),
-    last: items.map(toItem).reduce<KeyedRequest['last']>(extend, undefined),
+    last: chainOf(items),
   };
 }
 

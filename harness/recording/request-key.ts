@@ -42,6 +42,10 @@ export const extend = (previous: Link | undefined, item: Item): Link => ({
   length: (previous?.length ?? 0) + 1,
 });
 
+/** Chains a request that arrived already converted. */
+export const chainOf = (items: readonly Json[]): Link | undefined =>
+  items.map(toItem).reduce<Link | undefined>(extend, undefined);
+
 const sortKeys = (_: string, value: unknown): unknown =>
   value && typeof value === 'object' && !Array.isArray(value)
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))

@@ -1,6 +1,7 @@
 import type { Conversation, FindingKind, ModelInfo, Results } from '../../harness/results/results.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
+import { errorRoots } from '../overview/problems.ts';
 import {
   type ComparisonRow,
   type ErrorGroup,
@@ -77,19 +78,14 @@ function pageModel({ name, id, contextWindow }: ModelInfo, results: Results, ana
 }
 
 function errorGroups(conversations: readonly Conversation[]): ErrorGroup[] {
-  const groups = new Map<string, ErrorGroup>();
-  for (const { outcome, scenario, model, strategy } of conversations) {
-    if (outcome.kind !== 'error') continue;
-    const key = `${outcome.cause} ${outcome.group ?? outcome.message}`;
-    const group = groups.get(key) ?? {
-      cause: outcome.cause,
-      message: clip(outcome.message),
-      place: `${scenario} · ${model} · ${strategy} · turn ${outcome.turn}`,
-      count: 0,
-    };
-    groups.set(key, { ...group, count: group.count + 1 });
-  }
-  return [...groups.values()].sort((a, b) => b.count - a.count).slice(0, MAX_LINES);
+  return errorRoots(conversations)
+    .slice(0, MAX_LINES)
+    .map(({ count, conversation: { scenario, model, strategy }, failure }) => ({
+      cause: failure.cause,
+      message: clip(failure.message),
+      place: `${scenario} · ${model} · ${strategy} · turn ${failure.turn}`,
+      count,
+    }));
 }
 
 function selectionNotes({ selection: { filtered, shard } }: Results): string[] {

@@ -20,20 +20,30 @@ export function describeError({ scenario, model, strategy, repeat }: Conversatio
   return `${place}${repeat > 1 ? `, repeat ${repeat}` : ''}, turn ${failure.turn}:\n${clip(failure.message, ERROR_LIMIT)}`;
 }
 
-/** For each root of errors, the commonest first: how many conversations it ended, and one of them in full. */
-export function errorGroups({ conversations }: Results): string[] {
+export interface ErrorRoot {
+  readonly count: number;
+  /** The first conversation that it ended. */
+  readonly conversation: Conversation;
+  readonly failure: Extract<Conversation['outcome'], { kind: 'error' }>;
+}
+
+/** Errors with the same root, the commonest first. */
+export function errorRoots(conversations: readonly Conversation[]): ErrorRoot[] {
   const errors = conversations.flatMap((conversation) =>
     conversation.outcome.kind === 'error' ? { conversation, failure: conversation.outcome } : [],
   );
-  return [
-    ...groupBy(errors, ({ failure }) => keyOf(failure.cause, failure.group ?? failure.message)).values(),
-  ]
-    .sort((a, b) => b.length - a.length)
-    .map((group) => {
-      const { conversation, failure } = group[0] as (typeof errors)[number];
-      const scope = group.length > 1 ? `${counted(group.length, 'conversation')}, such as ` : '';
-      return `${failure.cause} in ${scope}${describeError(conversation, failure)}`;
-    });
+  const groups = groupBy(errors, ({ failure }) => keyOf(failure.cause, failure.group ?? failure.message));
+  return [...groups.values()]
+    .map((group) => ({ ...(group[0] as (typeof errors)[number]), count: group.length }))
+    .sort((a, b) => b.count - a.count);
+}
+
+/** For each root of errors, the commonest first: how many conversations it ended, and one of them in full. */
+export function errorGroups({ conversations }: Results): string[] {
+  return errorRoots(conversations).map(({ count, conversation, failure }) => {
+    const scope = count > 1 ? `${counted(count, 'conversation')}, such as ` : '';
+    return `${failure.cause} in ${scope}${describeError(conversation, failure)}`;
+  });
 }
 
 /** A line for each kind of finding, the gravest first, with one example. */
