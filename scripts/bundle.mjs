@@ -86,7 +86,7 @@ function bundleScripts(options) {
     bundle: true,
     format: 'esm',
     platform: 'node',
-    target: 'node20.20',
+    target: 'node26',
     metafile: true,
     write: false,
     ...options,

@@ -31,7 +31,7 @@ test('ctxbench/strategies imports no SDK, no framework and none of the benchmark
 
 test('the SDKs take the body without a cast', () => {
   const flags =
-    '--ignoreConfig --noEmit --strict --skipLibCheck --allowImportingTsExtensions --module nodenext --target es2023 --types node';
+    '--ignoreConfig --noEmit --strict --skipLibCheck --allowImportingTsExtensions --module nodenext --target esnext --types node';
   const args = ['node_modules/typescript/bin/tsc', ...flags.split(' '), 'test/production/sdk-types.ts'];
   expect(spawnSync(process.execPath, args, { cwd, encoding: 'utf8' })).toMatchObject({
     status: 0,
