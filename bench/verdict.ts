@@ -9,7 +9,7 @@ import { type Candidate, decide, familyOf, LOOKS } from '../harness/statistics/d
 import type { PairedCounts } from '../harness/statistics/paired.ts';
 import { groupBy } from '../reports/analysis/grouping.ts';
 import { scoreOf } from '../reports/analysis/scores.ts';
-import { usageOf } from '../reports/analysis/usage.ts';
+import { usageOf } from '../reports/analysis/totals.ts';
 import { percent } from '../reports/text/figures.ts';
 import { candidateOf, drawCandidate, falseShips, type Shape, shareOf } from './verdict-worlds.ts';
 

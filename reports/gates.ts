@@ -1,5 +1,6 @@
-import type { Gate, Results } from '../harness/results/results.ts';
+import type { Gate } from '../harness/results/results.ts';
 import type { Analysis, Check, Row } from './analysis/analysis.ts';
+import type { AnyResults } from './analysis/totals.ts';
 import { counted, dollars, duration, percent, whole } from './text/figures.ts';
 
 export type Limit = Exclude<keyof Gate, 'strategy' | 'model'>;
@@ -10,7 +11,7 @@ interface Rule {
   /** The figure, or why there is none. */
   readonly measure: (
     row: Row,
-    results: Pick<Results, 'mode' | 'ask'>,
+    results: Pick<AnyResults, 'mode' | 'ask'>,
     control: Row | undefined,
   ) => number | string;
 }
@@ -76,7 +77,7 @@ function whyIncomplete({ errors, notApplicable, skipped, conversations }: Row): 
 }
 
 /** Without its question a request is small and cheap, and does nothing. Only recall would show that. */
-function lostQuestion({ model, strategy }: Row, { conversations }: Results): boolean {
+function lostQuestion({ model, strategy }: Row, { conversations }: AnyResults): boolean {
   return conversations.some(
     (each) =>
       each.model === model &&
@@ -94,7 +95,7 @@ export function holdTo(
   bound: number,
   row: Row,
   control: Row | undefined,
-  results: Results,
+  results: AnyResults,
 ): LimitResult {
   const value = whyIncomplete(row) ?? RULES[limit].measure(row, results, control);
   if (typeof value === 'string') return { unmeasured: value };
@@ -114,7 +115,7 @@ function checkLimit(
   row: Row,
   limit: Limit,
   bound: number,
-  results: Results,
+  results: AnyResults,
   control: Row | undefined,
 ): Check {
   const name = `${row.strategy} on ${row.model}: ${limit} ${bound}`;
@@ -148,7 +149,7 @@ function covers({ strategy, model }: Gate, row: Row): boolean {
 }
 
 /** The limits that a row does not pass, such as `minRecall 0.9`. */
-export function failedGates(row: Row, control: Row | undefined, results: Results): string[] {
+export function failedGates(row: Row, control: Row | undefined, results: AnyResults): string[] {
   if (row.notApplicable !== undefined) return [];
   return results.criteria.gates
     .filter((gate) => covers(gate, row))
@@ -157,7 +158,7 @@ export function failedGates(row: Row, control: Row | undefined, results: Results
     .map(([limit, bound]) => `${limit} ${bound}`);
 }
 
-export function controlOf({ model }: Row, rows: readonly Row[], { strategies }: Results): Row | undefined {
+export function controlOf({ model }: Row, rows: readonly Row[], { strategies }: AnyResults): Row | undefined {
   return rows.find((row) => row.model === model && row.strategy === strategies[0]?.name);
 }
 
@@ -167,7 +168,7 @@ export function applicableRows(rows: readonly Row[]): Row[] {
   return rows.filter((row) => row.notApplicable === undefined || !played.has(row.strategy));
 }
 
-function checkGate(gate: Gate, results: Results, { rows }: Analysis): Check[] {
+function checkGate(gate: Gate, results: AnyResults, { rows }: Analysis): Check[] {
   const name = gate.model === undefined ? gate.strategy : `${gate.strategy} on ${gate.model}`;
   const limits = limitsOf(gate);
   if (limits.length === 0)
@@ -181,7 +182,7 @@ function checkGate(gate: Gate, results: Results, { rows }: Analysis): Check[] {
 }
 
 /** One check for each limit of each gate on each model. */
-export function checkGates(results: Results, analysis: Analysis): Check[] {
+export function checkGates(results: AnyResults, analysis: Analysis): Check[] {
   const empty = results.conversations.length === 0;
   return [
     ...(empty ? [failed('selection', 'Nothing ran. Check the filters and the suite.')] : []),

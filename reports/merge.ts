@@ -1,11 +1,12 @@
 import { InputError } from '../harness/errors/errors.ts';
-import type { Results, Selection } from '../harness/results/results.ts';
+import type { Selection } from '../harness/results/results.ts';
 import { groupBy } from './analysis/grouping.ts';
+import type { AnyResults } from './analysis/totals.ts';
 import { listed, quoted } from './text/plain.ts';
 
 type Shard = NonNullable<Selection['shard']>;
 
-function shardOf({ selection }: Results, place: number): Shard {
+function shardOf({ selection }: AnyResults, place: number): Shard {
   if (selection.shard) return selection.shard;
   throw new InputError(
     `Input ${place + 1} of the merge is not a shard. Merge only results of runs with --shard I/N.`,
@@ -13,7 +14,7 @@ function shardOf({ selection }: Results, place: number): Shard {
 }
 
 /** What the shards of one run have in common. */
-function identityOf(results: Results, shard: Shard): Record<string, unknown> {
+function identityOf(results: AnyResults, shard: Shard): Record<string, unknown> {
   return {
     'number of shards': shard.count,
     mode: [results.mode === 'dry-run', results.ask],
@@ -25,7 +26,7 @@ function identityOf(results: Results, shard: Shard): Record<string, unknown> {
   };
 }
 
-function inOrder(shards: readonly Results[]): Results[] {
+function inOrder(shards: readonly AnyResults[]): AnyResults[] {
   const parts = shards.map((results, place) => ({ results, shard: shardOf(results, place) }));
   const [first] = parts;
   if (!first) throw new InputError('There is nothing to merge. Name the results folder of each shard.');
@@ -58,9 +59,9 @@ function inOrder(shards: readonly Results[]): Results[] {
 }
 
 /** The results that one run of the whole suite would have given. */
-export function mergeResults(shards: readonly Results[]): Results {
+export function mergeResults(shards: readonly AnyResults[]): AnyResults {
   const parts = inOrder(shards);
-  const first = parts[0] as Results;
+  const first = parts[0] as AnyResults;
   const described = new Map(parts.flatMap(({ scenarios }) => scenarios.map((each) => [each.name, each])));
   const played = groupBy(
     parts.flatMap(({ conversations }) => conversations),

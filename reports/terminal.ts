@@ -1,6 +1,6 @@
 import { LOGGED_MODEL, NO_MODEL } from '../harness/providers/model.ts';
-import type { Results } from '../harness/results/results.ts';
 import type { Analysis, Check } from './analysis/analysis.ts';
+import type { AnyResults } from './analysis/totals.ts';
 import { COLUMNS, type FigureName } from './overview/columns.ts';
 import { errorGroups, findingGroups, worthShowing } from './overview/problems.ts';
 import { failureOf } from './overview/status.ts';
@@ -122,7 +122,7 @@ function checkLines(checks: readonly Check[]): Line[] {
 
 /** The comparison for a terminal, at most 100 columns wide. */
 export function renderTerminal(
-  results: Results,
+  results: AnyResults,
   analysis: Analysis,
   checks: readonly Check[],
   { colour }: { readonly colour: boolean },

@@ -1,14 +1,15 @@
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../harness/files/replace-file.ts';
-import type { Results } from '../harness/results/results.ts';
 import { resultsJson } from '../harness/results/results-file.ts';
 import type { Analysis, Check } from './analysis/analysis.ts';
-import { callsCsv, categoriesCsv, findingsCsv, probesCsv, summaryCsv } from './files/csv-tables.ts';
+import type { AnyResults, PartName } from './analysis/totals.ts';
+import { CALLS_HEADER, categoriesCsv, findingsCsv, PROBES_HEADER, summaryCsv } from './files/csv-tables.ts';
 import { junitXml } from './files/junit.ts';
 import { renderHtml } from './html/render-html.ts';
 import { reportMarkdown } from './markdown/report.ts';
 import { summaryMarkdown } from './markdown/summary.ts';
+import { partsOf } from './parts.ts';
 
 export const RESULTS_FILE = 'results.json';
 
@@ -25,22 +26,24 @@ export class WriteError extends Error {
 
 /** Writes every report into `dir`, and leaves its other files alone. */
 export function writeReports(
-  results: Results,
+  results: AnyResults,
   analysis: Analysis,
   checks: readonly Check[],
   dir: string,
 ): void {
-  const files: Record<string, () => Iterable<string>> = {
+  const table = (header: string, name: PartName): Iterable<string | Uint8Array> =>
+    Iterator.concat([header], results.conversations.values().flatMap(partsOf(name)));
+  const files: Record<string, () => Iterable<string | Uint8Array>> = {
     // The log comes first, since all the rest can be rebuilt from it.
-    [RESULTS_FILE]: () => resultsJson(results),
+    [RESULTS_FILE]: () => resultsJson(results, partsOf('results')),
     'summary.csv': () => summaryCsv(analysis),
-    'probes.csv': () => probesCsv(results),
-    'calls.csv': () => callsCsv(results),
+    'probes.csv': () => table(PROBES_HEADER, 'probes'),
+    'calls.csv': () => table(CALLS_HEADER, 'calls'),
     'findings.csv': () => findingsCsv(results),
     'categories.csv': () => categoriesCsv(analysis),
     'report.md': () => reportMarkdown(results, analysis, checks),
     'summary.md': () => summaryMarkdown(results, analysis, checks),
-    'junit.xml': () => junitXml(results, checks),
+    'junit.xml': () => junitXml(results, checks, partsOf('junit')),
     'report.html': () => [renderHtml(results, analysis, checks)],
   };
   const names = Object.keys(files);

@@ -5,12 +5,14 @@ import { type Document, type Path, readDocument } from '../harness/input/documen
 import { valueAt } from '../harness/input/path.ts';
 import { shownPath } from '../harness/input/read-text.ts';
 import { didYouMean } from '../harness/input/suggest.ts';
-import type { LoadedScenarios, Scenario } from '../harness/scenario/scenario.ts';
+import type { Scenario } from '../harness/scenario/scenario.ts';
 import { builtInNames, listBuiltIns, readBuiltIn } from './built-ins.ts';
 import { parseScenario } from './compile.ts';
 import { listOf } from './compile-expectation.ts';
 import { generatorSpecSchema } from './generators/generator-spec.ts';
+import type { Bulk } from './importers/bulk.ts';
 import { importSpecSchema } from './importers/import-spec.ts';
+import type { LoadedScenarios } from './loaded.ts';
 import { scenarioFileSchema } from './schema.ts';
 
 export { listBuiltIns, scenarioFileSchema };
@@ -105,13 +107,14 @@ export async function loadScenarioEntry(
   document: Document,
   path: Path,
   baseDir: string,
+  bulk?: Bulk,
 ): Promise<LoadedScenarios> {
   const entry = valueAt(document.value, path);
   const loaded = (scenarios: Scenario[]): LoadedScenarios => ({ scenarios, notices: [] });
   if (typeof entry !== 'object' || entry === null)
     return loaded(await fromReference(document, path, baseDir));
   if ('from' in entry)
-    return (await import('./importers/import.ts')).importScenarios(document, path, baseDir);
+    return (await import('./importers/import.ts')).importScenarios(document, path, baseDir, bulk);
   if ('generate' in entry) return loaded(await generate(document, path));
   if ('tag' in entry && !('turns' in entry)) return loaded(withTag(document, path));
   // With its telling key misspelt, an entry is reported against the form that it is nearest to.

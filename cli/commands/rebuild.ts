@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { InputError } from '../../harness/errors/errors.ts';
-import type { Results } from '../../harness/results/results.ts';
-import { readResults } from '../../harness/results/results-file.ts';
+import { Spool } from '../../harness/files/spool.ts';
+import { streamResults } from '../../harness/results/results-file.ts';
+import type { AnyResults } from '../../reports/analysis/totals.ts';
 import { mergeResults } from '../../reports/merge.ts';
+import { createStore, type Store, writeScenario } from '../../reports/parts.ts';
+import { RESULTS_FILE } from '../../reports/write-reports.ts';
 import { conclude } from '../run/conclude.ts';
 import { requireWritable } from '../run/writable.ts';
 import { printConclusion } from '../terminal/output.ts';
@@ -12,11 +15,12 @@ interface Flags {
   readonly baseline?: string;
 }
 
-function readFolder(dir: string): Results {
-  return readResults(join(dir, 'results.json'));
+/** Holds each scenario as a large run does, so that whatever a run wrote can be read. */
+function readFolder(dir: string, store: Store): AnyResults {
+  return streamResults(join(dir, RESULTS_FILE), (conversations) => store(writeScenario(conversations)));
 }
 
-function rebuild(results: Results, flags: Flags): number {
+function rebuild(results: AnyResults, flags: Flags): number {
   requireWritable(flags.out, '--out');
   const conclusion = conclude(results, flags);
   printConclusion(conclusion, flags.out);
@@ -24,7 +28,8 @@ function rebuild(results: Results, flags: Flags): number {
 }
 
 export function report(dir: string, { out = dir, baseline }: Partial<Flags>): number {
-  const results = readFolder(dir);
+  using spool = new Spool();
+  const results = readFolder(dir, createStore(spool));
   if (results.selection.shard && baseline !== undefined) {
     throw new InputError(`${dir} holds one shard. Give --baseline to merge, with the folders of all shards.`);
   }
@@ -32,5 +37,7 @@ export function report(dir: string, { out = dir, baseline }: Partial<Flags>): nu
 }
 
 export function merge(dirs: readonly string[], flags: Flags): number {
-  return rebuild(mergeResults(dirs.map(readFolder)), flags);
+  using spool = new Spool();
+  const store = createStore(spool);
+  return rebuild(mergeResults(dirs.map((dir) => readFolder(dir, store))), flags);
 }

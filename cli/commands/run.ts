@@ -1,9 +1,10 @@
 import { DEFAULT_MAX_COST_USD } from '../../harness/recording/budget.ts';
+import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import { counted, dollars } from '../../reports/text/figures.ts';
 import { EXIT } from '../run/conclude.ts';
 import { limitHeapGrowth } from '../run/heap.ts';
 import type { RunOptions } from '../run/options.ts';
-import { type Run, run } from '../run/run.ts';
+import { type Run, runForReports } from '../run/run.ts';
 import type { Spending } from '../run/spending-guard.ts';
 import { FILTER_FLAGS, type Filters, type Shard } from '../suite/select.ts';
 import { abortOnInterrupt } from '../terminal/interrupts.ts';
@@ -51,7 +52,7 @@ function repairCommand(suite: string, options: RunOptions, { costUsd = 0 }: Spen
   return commandLine(words);
 }
 
-function printNextSteps(suite: string, options: RunOptions, outcome: Run): void {
+function printNextSteps(suite: string, options: RunOptions, outcome: Run<AnyConversation>): void {
   const { liveCalls, spentUsd, missing, baselineWritten } = outcome;
   if (liveCalls > 0)
     print(`Made ${counted(liveCalls, 'live call')}${spentUsd > 0 ? ` for ${dollars(spentUsd)}` : ''}.`);
@@ -85,7 +86,7 @@ export async function runCommand(suite: string, flags: RunFlags): Promise<number
       progress.update(update);
     },
   };
-  const outcome = await run(options).finally(progress.close);
+  const outcome = await runForReports(options).finally(progress.close);
   printConclusion(outcome, flags.out);
   printNextSteps(suite, options, outcome);
   return outcome.exitCode;

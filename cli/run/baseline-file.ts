@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { InputError } from '../../harness/errors/errors.ts';
 import { replaceFile } from '../../harness/files/replace-file.ts';
 import { readText } from '../../harness/input/read-text.ts';
-import type { Results } from '../../harness/results/results.ts';
+import type { AnyResults } from '../../reports/analysis/totals.ts';
 import { FORMAT } from '../../reports/baseline/baseline.ts';
 import { baselineText } from '../../reports/baseline/baseline-text.ts';
 import { requireWritable } from './writable.ts';
@@ -19,6 +19,6 @@ export function requireReplaceable(file: string): void {
   }
 }
 
-export function writeBaseline(results: Results, file: string): void {
+export function writeBaseline(results: AnyResults, file: string): void {
   replaceFile(file, [baselineText(results)]);
 }

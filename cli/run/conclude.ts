@@ -2,10 +2,11 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../harness/errors/errors.ts';
-import type { Results } from '../../harness/results/results.ts';
+import type { Conversation, Results } from '../../harness/results/results.ts';
 import { analyse } from '../../reports/analysis/analyse.ts';
 import type { Analysis, Check } from '../../reports/analysis/analysis.ts';
 import { blame } from '../../reports/analysis/blame.ts';
+import type { AnyConversation, AnyResults } from '../../reports/analysis/totals.ts';
 import { whyNoBaseline } from '../../reports/baseline/baseline-text.ts';
 import { checkBaseline } from '../../reports/baseline/check-baseline.ts';
 import { checkGates } from '../../reports/gates.ts';
@@ -15,8 +16,8 @@ import { writeBaseline } from './baseline-file.ts';
 
 export const EXIT = { passed: 0, checkFailed: 1, badInput: 2, errors: 3 } as const;
 
-export interface Conclusion {
-  readonly results: Results;
+export interface Conclusion<Each extends AnyConversation = Conversation> {
+  readonly results: Results<Each>;
   readonly analysis: Analysis;
   /** Gates, then baseline comparisons. A shard has none: they wait for the merge. */
   readonly checks: readonly Check[];
@@ -34,11 +35,11 @@ export interface ConcludeOptions {
 }
 
 /** The run finished, but a report or the baseline could not be written. */
-export class UnwrittenError extends Error {
+export class UnwrittenError<Each extends AnyConversation = Conversation> extends Error {
   override readonly name = 'UnwrittenError';
-  readonly conclusion: Conclusion;
+  readonly conclusion: Conclusion<Each>;
 
-  constructor(message: string, conclusion: Conclusion) {
+  constructor(message: string, conclusion: Conclusion<Each>) {
     super(message);
     this.conclusion = conclusion;
   }
@@ -54,7 +55,10 @@ function spareFolder(): string | undefined {
 }
 
 /** Writes the reports, to a temporary folder if need be. Gives what went wrong, if anything did. */
-function saveReports({ results, analysis, checks }: Conclusion, out: string): string | undefined {
+function saveReports(
+  { results, analysis, checks }: Conclusion<AnyConversation>,
+  out: string,
+): string | undefined {
   function failureIn(dir: string): WriteError | undefined {
     try {
       return void writeReports(results, analysis, checks, dir);
@@ -75,7 +79,7 @@ function saveReports({ results, analysis, checks }: Conclusion, out: string): st
     : rebuild(spare, '--out', out);
 }
 
-function saveBaseline(results: Results, file: string): string | undefined {
+function saveBaseline(results: AnyResults, file: string): string | undefined {
   try {
     return void writeBaseline(results, file);
   } catch (error) {
@@ -83,13 +87,16 @@ function saveBaseline(results: Results, file: string): string | undefined {
   }
 }
 
-function exitCodeOf(results: Results, checks: readonly Check[]): Conclusion['exitCode'] {
+function exitCodeOf(results: AnyResults, checks: readonly Check[]): Conclusion['exitCode'] {
   if (results.conversations.some(({ outcome }) => outcome.kind === 'error')) return EXIT.errors;
   return checks.every(({ passed }) => passed) ? EXIT.passed : EXIT.checkFailed;
 }
 
 /** Judges a results log and writes its reports. */
-export function conclude(played: Results, { baseline, newBaseline, out }: ConcludeOptions): Conclusion {
+export function conclude<Each extends AnyConversation>(
+  played: Results<Each>,
+  { baseline, newBaseline, out }: ConcludeOptions,
+): Conclusion<Each> {
   const results = blame(played);
   const analysis = analyse(results);
   const checks: Check[] = results.selection.shard

@@ -1,32 +1,37 @@
 import { join } from 'node:path';
+import { Spool } from '../../harness/files/spool.ts';
 import { DEFAULT_MAX_COST_USD, type SharedCap } from '../../harness/recording/budget.ts';
-import type { Mode, Results } from '../../harness/results/results.ts';
+import type { Conversation, Mode, Results } from '../../harness/results/results.ts';
 import type { Played, PlayOptions } from '../../harness/run/plan.ts';
 import { forecast } from '../../harness/run/play.ts';
+import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import { readBaseline } from '../../reports/baseline/baseline.ts';
+import { createStore } from '../../reports/parts.ts';
 import { readEnvironment } from '../suite/environment.ts';
 import { loadSuite } from '../suite/load-suite.ts';
 import { describePlan, type SelectedSuite, select } from '../suite/select.ts';
+import { Pool } from '../workers/pool.ts';
+import { convertOn } from '../workers/share-import.ts';
 import { playShared } from '../workers/share-run.ts';
 import { requireReplaceable } from './baseline-file.ts';
 import { type Conclusion, conclude } from './conclude.ts';
 import { modeOf, type RunOptions, validateOptions, validateSampling } from './options.ts';
 import { requireCallable, type Spending, spendingOf } from './spending-guard.ts';
-import { withoutSecrets } from './without-secrets.ts';
+import { secretsOfRun, withoutSecrets } from './without-secrets.ts';
 import { requireWritable } from './writable.ts';
 
-export interface Run extends Conclusion {
+export interface Run<Each extends AnyConversation = Conversation> extends Conclusion<Each> {
   readonly liveCalls: number;
   readonly spentUsd: number;
   /** After replay misses: what recording the missing calls would take. */
   readonly missing?: Spending;
 }
 
-export function resultsOf(
+export function resultsOf<Each extends AnyConversation>(
   suite: SelectedSuite,
   mode: Mode,
-  { conversations, look }: Pick<Played, 'conversations' | 'look'>,
-): Results {
+  { conversations, look }: Pick<Played<Each>, 'conversations' | 'look'>,
+): Results<Each> {
   const { plan, criteria, selection, notices, note } = suite;
   return {
     mode,
@@ -41,7 +46,7 @@ export function resultsOf(
   };
 }
 
-function hasMisses({ conversations }: Played): boolean {
+function hasMisses({ conversations }: Played<AnyConversation>): boolean {
   return conversations.some(({ outcome }) => outcome.kind === 'error' && outcome.cause === 'replay-miss');
 }
 
@@ -52,13 +57,27 @@ function hasMisses({ conversations }: Played): boolean {
 export const run = (options: RunOptions = {}): Promise<Run> => runUnder(undefined, options);
 
 /** A run whose spending also counts toward a wider cap. */
-export async function runUnder(sharedCap: SharedCap | undefined, options: RunOptions): Promise<Run> {
+export const runUnder = (sharedCap: SharedCap | undefined, options: RunOptions): Promise<Run> =>
+  runKeeping('conversations', sharedCap, options) as Promise<Run>;
+
+/** For the command, which has no use for the conversations once the reports are written. */
+export const runForReports = (options: RunOptions): Promise<Run<AnyConversation>> =>
+  runKeeping('totals', undefined, options);
+
+async function runKeeping(
+  kept: 'conversations' | 'totals',
+  sharedCap: SharedCap | undefined,
+  options: RunOptions,
+): Promise<Run<AnyConversation>> {
   validateOptions(options);
+  using spool = new Spool();
+  await using pool = new Pool(options.workers, options.signal);
   const { out, refresh, concurrency, signal, maxCostUsd = DEFAULT_MAX_COST_USD } = options;
   const whole = await loadSuite(options.suite, {
     needsModels: !options.dryRun,
     ask: options.ask,
     maxProbes: options.maxProbes,
+    bulk: { spool, convertAll: convertOn(pool) },
   });
   // A suite that names no model and asks for no answers has nothing to replay.
   const mode = modeOf({
@@ -94,8 +113,10 @@ export async function runUnder(sharedCap: SharedCap | undefined, options: RunOpt
     requireCallable(spending.models, env);
   }
 
-  const played = await playShared(plan, { ...playOptions, onProgress: options.onProgress }, options.workers);
-  const results = withoutSecrets(resultsOf(suite, mode, played), whole.plan, env);
+  const secrets = secretsOfRun(whole.plan, env);
+  const storing = kept === 'totals' ? { store: createStore(spool), secrets } : undefined;
+  const played = await playShared(plan, { ...playOptions, onProgress: options.onProgress }, pool, storing);
+  const results = withoutSecrets(resultsOf(suite, mode, played), secrets);
   const conclusion = conclude(results, { baseline, newBaseline: toWrite, out });
   const missing = hasMisses(played) ? await foresee() : undefined;
   return {

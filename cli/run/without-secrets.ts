@@ -8,8 +8,9 @@ import {
   secretsOfModel,
   spellingsOf,
 } from '../../harness/providers/transport/secrets.ts';
-import type { Conversation, Results } from '../../harness/results/results.ts';
+import type { Brief, Conversation, Results } from '../../harness/results/results.ts';
 import type { Plan } from '../../harness/run/plan.ts';
+import { type WrittenScenario, writeScenario } from '../../reports/parts.ts';
 
 export function secretsOfRun({ namedModels, judge, strategies }: Plan, env: Environment): string[] {
   const agentModels = strategies.flatMap((strategy) => (strategy.kind === 'agent' ? strategy.models : []));
@@ -20,20 +21,28 @@ export function secretsOfRun({ namedModels, judge, strategies }: Plan, env: Envi
   ]);
 }
 
+const clean = <Each extends Brief>(conversation: Each, secrets: readonly string[]): Each => ({
+  ...conversation,
+  outcome: scrubJson(conversation.outcome, secrets),
+  findings: conversation.findings.map((each) => ({ ...each, detail: scrubJson(each.detail, secrets) })),
+});
+
+export const writeClean = (
+  conversations: readonly Conversation[],
+  secrets: readonly string[],
+): WrittenScenario => writeScenario(conversations.map((each) => clean(each, secrets)));
+
 /** Results are shared, and users' own code can put a key into its options, an error or a finding. */
-export function withoutSecrets(results: Results, plan: Plan, env: Environment): Results {
-  const secrets = secretsOfRun(plan, env);
-  const clean = (conversation: Conversation): Conversation => ({
-    ...conversation,
-    outcome: scrubJson(conversation.outcome, secrets),
-    findings: conversation.findings.map((each) => ({ ...each, detail: scrubJson(each.detail, secrets) })),
-  });
+export function withoutSecrets<Each extends Brief>(
+  results: Results<Each>,
+  secrets: readonly string[],
+): Results<Each> {
   return {
     ...results,
     strategies: results.strategies.map((strategy) => ({
       ...strategy,
       options: mapStrings(strategy.options, (text) => scrubMessage(text, secrets)) as JsonObject,
     })),
-    conversations: results.conversations.map(clean),
+    conversations: results.conversations.map((each) => clean(each, secrets)),
   };
 }

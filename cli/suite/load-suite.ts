@@ -8,9 +8,11 @@ import { resolveModel } from '../../harness/providers/resolve-model.ts';
 import type { Criteria } from '../../harness/results/results.ts';
 import { checkPlan, modelsOf } from '../../harness/run/check-plan.ts';
 import type { Plan } from '../../harness/run/plan.ts';
-import type { LoadedScenarios, Scenario } from '../../harness/scenario/scenario.ts';
+import { type AnyScenario, outlineOf } from '../../harness/scenario/stored-scenario.ts';
 import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
+import type { Bulk } from '../../scenarios/importers/bulk.ts';
 import { loadScenarioEntry } from '../../scenarios/load.ts';
+import type { LoadedScenarios } from '../../scenarios/loaded.ts';
 import { enableWatchdog } from '../../strategies/custom/watchdog.ts';
 import { control, resolveStrategyEntry } from '../../strategies/resolve.ts';
 import { atPlace } from './at-place.ts';
@@ -96,15 +98,16 @@ async function loadScenarios(
   { document, settings, dir }: Opened,
   started: Plan,
   dryRun: boolean,
+  bulk: Bulk | undefined,
 ): Promise<LoadedScenarios> {
   const claim = nameGuard(document, 'scenario', 'Rename one of them, or list it only once.');
   const withSetup = readProductionSetup(document, settings, dir);
-  const scenarios: Scenario[] = [];
+  const scenarios: AnyScenario[] = [];
   const notices: string[] = [];
   const unsampled: string[] = [];
   for (const at of settings.scenarios.keys()) {
     const path = ['scenarios', at];
-    const loaded = await loadScenarioEntry(document, path, resolve(dir));
+    const loaded = await loadScenarioEntry(document, path, resolve(dir), bulk);
     if (loaded.scenarios.length === 0) {
       throw document.error(path, ['this gives no scenario. Fix or remove it.', ...loaded.notices].join('\n'));
     }
@@ -180,7 +183,7 @@ function open(source: SuiteSource): Opened {
 /** Reads and validates a suite and all that it names. It calls no model. */
 export async function loadSuite(
   source: SuiteSource = DEFAULT_SUITE,
-  { needsModels, ...asking }: { needsModels: boolean } & Pick<Plan, 'ask' | 'maxProbes'>,
+  { needsModels, bulk, ...asking }: { needsModels: boolean; bulk?: Bulk } & Pick<Plan, 'ask' | 'maxProbes'>,
 ): Promise<Suite> {
   enableWatchdog();
   const opened = open(source);
@@ -191,8 +194,13 @@ export async function loadSuite(
   };
   const hasModels = started.models.length > 0;
   const entries = await loadStrategies(opened);
-  const { scenarios, notices, unsampled } = await loadScenarios(opened, started, !(needsModels && hasModels));
-  const logged = !hasModels && scenarios.some(({ log }) => log?.model);
+  const { scenarios, notices, unsampled } = await loadScenarios(
+    opened,
+    started,
+    !(needsModels && hasModels),
+    bulk,
+  );
+  const logged = !hasModels && scenarios.some((scenario) => outlineOf(scenario).loggedModel);
   const plan: Plan = { ...started, scenarios, logged, strategies: [control, ...entries.flat()] };
   for (const [at, strategies] of entries.entries()) {
     atPlace(opened.document, ['strategies', at], () => checkPlan({ ...plan, strategies }, true));

@@ -5,7 +5,8 @@ import { type Document, readDocument } from '../../harness/input/document.ts';
 import { readText } from '../../harness/input/read-text.ts';
 import type { JsonObject, ProviderName, ToolDefinition } from '../../harness/messages/message.ts';
 import { PROVIDERS } from '../../harness/providers/providers.ts';
-import type { Scenario, ScenarioTool } from '../../harness/scenario/scenario.ts';
+import type { ScenarioTool } from '../../harness/scenario/scenario.ts';
+import type { AnyScenario } from '../../harness/scenario/stored-scenario.ts';
 import { atPlace } from './at-place.ts';
 import { nameGuard } from './names.ts';
 import type { SuiteSettings } from './schema.ts';
@@ -51,7 +52,7 @@ export function readProductionSetup(
   document: Document,
   settings: SuiteSettings,
   dir: string,
-): (scenario: Scenario) => Scenario {
+): (scenario: AnyScenario) => AnyScenario {
   function readAt<Value>(key: 'systemFile' | 'toolsFile', read: (file: string) => Value): Value | undefined {
     const file = settings[key];
     return file === undefined ? undefined : atPlace(document, [key], () => read(resolve(dir, file)));

@@ -4,6 +4,7 @@ import type { Model } from '../../harness/providers/model.ts';
 import type { Criteria, Gate, ModelInfo, Results, Selection } from '../../harness/results/results.ts';
 import { modelsOf } from '../../harness/run/check-plan.ts';
 import type { Plan } from '../../harness/run/plan.ts';
+import { wholeScenario } from '../../harness/scenario/stored-scenario.ts';
 import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
 import type { Suite } from './load-suite.ts';
 import { namesOf, unknownName } from './names.ts';
@@ -116,7 +117,7 @@ function digestOf(plan: Plan, criteria: Criteria): string {
       [plan.repeats, plan.replyTokens, plan.turnGapSeconds],
     ]),
   );
-  for (const scenario of plan.scenarios) digest.update(JSON.stringify(scenario));
+  for (const scenario of plan.scenarios) digest.update(JSON.stringify(wholeScenario(scenario)));
   return digest.digest('hex').slice(0, 16);
 }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import { renderTerminal } from '../../reports/terminal.ts';
 import type { Conclusion } from '../run/conclude.ts';
 
@@ -18,7 +19,10 @@ function wantsColour(): boolean {
   return process.stdout.isTTY === true && process.stdout.hasColors();
 }
 
-export function printConclusion({ results, analysis, checks }: Conclusion, out?: string): void {
+export function printConclusion(
+  { results, analysis, checks }: Conclusion<AnyConversation>,
+  out?: string,
+): void {
   print(renderTerminal(results, analysis, checks, { colour: wantsColour() }).trimEnd());
   const { shard } = results.selection;
   if (shard) print(`\nShard ${shard.index}/${shard.count}: gates and baselines are checked by merge.`);

@@ -3,7 +3,7 @@
 import type { JsonObject } from '../../harness/messages/message.ts';
 import type { Conversation } from '../../harness/results/results.ts';
 import { percentile } from '../../harness/statistics/percentile.ts';
-import { usageOf } from '../../reports/analysis/usage.ts';
+import { usageOf } from '../../reports/analysis/totals.ts';
 import type { Setting } from './trials.ts';
 
 export interface Rung extends Setting {

@@ -5,7 +5,8 @@ import type { Conversation } from '../../harness/results/results.ts';
 import { modelsOf } from '../../harness/run/check-plan.ts';
 import type { Plan, PlayOptions } from '../../harness/run/plan.ts';
 import type { Scenario } from '../../harness/scenario/scenario.ts';
-import { sizeOf, startWorkers, threadsFor, type Worker } from '../workers/pool.ts';
+import { type AnyScenario, outlineOf, wholeScenario } from '../../harness/scenario/stored-scenario.ts';
+import type { Pool, Worker } from '../workers/pool.ts';
 import { unpack } from '../workers/transfer.ts';
 import type { Trial } from '../workers/worker.ts';
 import { type Setting, type Tally, Trials } from './trials.ts';
@@ -66,7 +67,7 @@ class SharedTrials extends Trials {
   override conversations(setting: Setting): Promise<Conversation[]> {
     const fetch = async (place: number): Promise<Conversation> => {
       const packed = await this.#owners[place]?.run('conversation', this.#trial(place, [setting]));
-      const [theirs] = packed ? unpack(this.plan.scenarios[place] as Scenario, packed) : [];
+      const [theirs] = packed ? unpack(this.#scenario(place), packed) : [];
       return theirs ?? this.conversation(place, setting);
     };
     const all =
@@ -93,9 +94,13 @@ class SharedTrials extends Trials {
     });
   }
 
+  #scenario(place: number): Scenario {
+    return wholeScenario(this.plan.scenarios[place] as AnyScenario);
+  }
+
   #trial(place: number, settings: readonly Setting[]): Trial {
     const owner = this.#owners[place];
-    const scenario = this.#sent.has(place) ? undefined : this.plan.scenarios[place];
+    const scenario = this.#sent.has(place) ? undefined : this.#scenario(place);
     const keep = this.#toKeep.get(owner);
     this.#sent.add(place);
     this.#toKeep.delete(owner);
@@ -103,26 +108,13 @@ class SharedTrials extends Trials {
   }
 }
 
-/** Calls `use` with the trials of each model. `workers` is the number of threads; by default every core, if that gains. */
-export async function withTrials<Result>(
-  plan: Plan,
-  options: PlayOptions,
-  workers: number | undefined,
-  use: (all: readonly Trials[]) => Promise<Result>,
-): Promise<Result> {
-  const sizes = plan.scenarios.map(sizeOf);
-  const gains = workers !== undefined || sizes.reduce((sum, size) => sum + size, 0) >= WORTH_SHARING;
-  const started = await startWorkers(gains ? threadsFor(sizes.length, workers) - 1 : 0, plan, options);
-  const owners = deal(sizes, started);
-  try {
-    return await use(
-      modelsOf(plan).map((model) =>
-        started.length > 0
-          ? new SharedTrials(plan, model, options, owners)
-          : new Trials(plan, model, options),
-      ),
-    );
-  } finally {
-    await Promise.all(started.map((worker) => worker.stop()));
-  }
+/** The trials of each model. */
+export function trialsOf(plan: Plan, options: PlayOptions, pool: Pool): Trials[] {
+  const sizes = plan.scenarios.map((scenario) => outlineOf(scenario).messages);
+  const gains = pool.isAsked || pool.isStarted || sizes.reduce((sum, size) => sum + size, 0) >= WORTH_SHARING;
+  const workers = gains ? pool.playersFor(plan, options) : [];
+  const owners = deal(sizes, workers);
+  return modelsOf(plan).map((model) =>
+    workers.length > 0 ? new SharedTrials(plan, model, options, owners) : new Trials(plan, model, options),
+  );
 }

@@ -12,6 +12,7 @@ import type { JsonObject } from '../../harness/messages/message.ts';
 import { isObject, without } from '../../harness/providers/convert/json.ts';
 import { resolveModel } from '../../harness/providers/resolve-model.ts';
 import { scrubJson } from '../../harness/providers/transport/secrets.ts';
+import type { Bulk } from '../../scenarios/importers/bulk.ts';
 import { resolveStrategyEntry } from '../../strategies/resolve.ts';
 import { variantsOf } from '../../strategies/sweep.ts';
 import { secretsOfRun } from '../run/without-secrets.ts';
@@ -108,7 +109,7 @@ function withFlags(suite: SuiteInput, { model, groupBy }: Source): SuiteInput {
   };
 }
 
-export async function openSource(source: Source): Promise<Opened> {
+export async function openSource(source: Source, bulk?: Bulk): Promise<Opened> {
   const { logs = [], suite = DEFAULT_SUITE, model, groupBy } = source;
   if (logs.length > 0 && source.suite !== undefined)
     throw new InputError('Name a suite or logs, but not both.');
@@ -122,13 +123,16 @@ export async function openSource(source: Source): Promise<Opened> {
     const written = document.value as SuiteInput;
     // Loaded from its file, a suite's errors name their lines.
     if (isDeepStrictEqual(withFlags(written, source), written))
-      return { suite: await loadSuite(given, { needsModels: false }), written };
-    return openSource({ suite: { ...written, baseDir: resolve(dirname(given), baseDir) }, model, groupBy });
+      return { suite: await loadSuite(given, { needsModels: false, bulk }), written };
+    return openSource(
+      { suite: { ...written, baseDir: resolve(dirname(given), baseDir) }, model, groupBy },
+      bulk,
+    );
   }
   documentOf(given, 'suite').parse(suiteSchema);
   const written = withFlags(given, source);
   try {
-    return { suite: await loadSuite(written, { needsModels: false }), written };
+    return { suite: await loadSuite(written, { needsModels: false, bulk }), written };
   } catch (error) {
     // Whoever named logs wrote no suite, so a place in one would only puzzle them.
     if (logs.length === 0 || !(error instanceof InputError)) throw error;

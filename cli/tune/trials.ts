@@ -13,12 +13,12 @@ import { createModelFor } from '../../harness/run/model-for.ts';
 import type { Plan, PlayOptions } from '../../harness/run/plan.ts';
 import { type ConversationSetup, conversationOf, traceOf } from '../../harness/run/run-conversation.ts';
 import { type OpenScenario, openScenario, YIELD_EVERY_MS } from '../../harness/run/run-conversations.ts';
-import type { Scenario } from '../../harness/scenario/scenario.ts';
+import { type AnyScenario, wholeScenario } from '../../harness/scenario/stored-scenario.ts';
 import type { PairedCounts } from '../../harness/statistics/paired.ts';
 import { CONTROL, type Strategy } from '../../harness/strategy/strategy.ts';
 import { refetchCostOf } from '../../reports/analysis/savings.ts';
 import { scoreOf } from '../../reports/analysis/scores.ts';
-import { usageOf } from '../../reports/analysis/usage.ts';
+import { usageOf } from '../../reports/analysis/totals.ts';
 import { resolveStrategyEntry } from '../../strategies/resolve.ts';
 
 /** A strategy with its options and cache policy, as plain data. */
@@ -88,7 +88,7 @@ export const shapeOf = ({ name, entry }: Setting): string =>
 /** Equal for two cache policies that come to the same for this model. */
 export const termsOf = ({ cache, price }: Model): string => JSON.stringify([cache, price]);
 
-const opened = new WeakMap<Scenario, OpenScenario>();
+const opened = new WeakMap<AnyScenario, OpenScenario>();
 
 /** The dry runs of one model of a plan. A scenario is named by its place in the plan. */
 export class Trials {
@@ -163,11 +163,11 @@ export class Trials {
   }
 
   /** A scenario with its token counts, and with the model and the billing that it is priced by. */
-  open(place: number): OpenScenario & { scenario: Scenario; model: Model; billing: Billing } {
-    const scenario = this.plan.scenarios[place] as Scenario;
-    const open = opened.get(scenario) ?? openScenario(scenario, modelsOf(this.plan), undefined);
-    opened.set(scenario, open);
-    return { ...open, scenario, ...(open.priced.get(this.model) as { model: Model; billing: Billing }) };
+  open(place: number): OpenScenario & { model: Model; billing: Billing } {
+    const open = opened.getOrInsertComputed(this.plan.scenarios[place] as AnyScenario, (scenario) =>
+      openScenario(wholeScenario(scenario), modelsOf(this.plan), undefined),
+    );
+    return { ...open, ...(open.priced.get(this.model) as { model: Model; billing: Billing }) };
   }
 
   /** `traces` holds the plays that did not look at prices, and so serve for any cache policy. */

@@ -2,6 +2,7 @@ import { InputError } from '../../harness/errors/errors.ts';
 import type { Environment } from '../../harness/providers/endpoint.ts';
 import { isStandIn } from '../../harness/providers/model.ts';
 import type { Conversation, Criteria, Gate, Results } from '../../harness/results/results.ts';
+import { wholeScenario } from '../../harness/scenario/stored-scenario.ts';
 import { savingOf } from '../../harness/statistics/ratio.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import { analyse } from '../../reports/analysis/analyse.ts';
@@ -9,12 +10,13 @@ import type { Recommendation } from '../../reports/analysis/analysis.ts';
 import { counted } from '../../reports/text/figures.ts';
 import { type Conclusion, conclude } from '../run/conclude.ts';
 import { resultsOf } from '../run/run.ts';
-import { withoutSecrets } from '../run/without-secrets.ts';
+import { secretsOfRun, withoutSecrets } from '../run/without-secrets.ts';
 import { requireWritable } from '../run/writable.ts';
 import { readEnvironment } from '../suite/environment.ts';
 import type { Suite } from '../suite/load-suite.ts';
 import { select } from '../suite/select.ts';
-import { validateWorkers } from '../workers/pool.ts';
+import { Pool, validateWorkers } from '../workers/pool.ts';
+import { convertOn } from '../workers/share-import.ts';
 import {
   type Contender,
   choose,
@@ -25,7 +27,7 @@ import {
   totalOf,
 } from './choose.ts';
 import { type Searched, type SearchProgress, searchSettings } from './search.ts';
-import { withTrials } from './shared-trials.ts';
+import { trialsOf } from './shared-trials.ts';
 import { breakEven, type Shipping, shippingOf } from './shipping.ts';
 import { type Opened, openSource, type Source } from './source.ts';
 import { FULL, type Setting, type Trials } from './trials.ts';
@@ -114,7 +116,7 @@ async function resultsFor(
     ),
   );
   const played = select({ ...suite, plan: { ...suite.plan, strategies } }, {}, undefined);
-  return withoutSecrets(resultsOf(played, 'dry-run', { conversations }), suite.plan, env);
+  return withoutSecrets(resultsOf(played, 'dry-run', { conversations }), secretsOfRun(suite.plan, env));
 }
 
 async function search(
@@ -248,7 +250,11 @@ async function tuneOn(
   return {
     ...conclusion,
     tunings,
-    readyMade: [...new Set(suite.plan.scenarios.flatMap(({ log }) => (log?.readyMade ? log.format : [])))],
+    readyMade: [
+      ...new Set(
+        suite.plan.scenarios.map(wholeScenario).flatMap(({ log }) => (log?.readyMade ? log.format : [])),
+      ),
+    ],
     ...(out !== undefined && (await writeSuites(opened, all, chosen, results, out))),
   };
 }
@@ -260,10 +266,14 @@ async function tuneOn(
 export async function tune(options: TuneOptions = {}): Promise<Tuned> {
   validate(options);
   const { out, signal, workers } = options;
-  const opened = await openSource(options);
+  await using pool = new Pool(workers, signal);
+  const opened = await openSource(options, { convertAll: convertOn(pool) });
   if (out !== undefined) requireWritable(out, '--out');
   const env = readEnvironment(opened.suite.dir);
-  return withTrials(opened.suite.plan, { mode: 'dry-run', env, signal }, workers, (all) =>
-    tuneOn(opened, all, options, env),
+  return await tuneOn(
+    opened,
+    trialsOf(opened.suite.plan, { mode: 'dry-run', env, signal }, pool),
+    options,
+    env,
   );
 }

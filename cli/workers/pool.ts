@@ -2,15 +2,9 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '../../harness/errors/errors.ts';
 import { packageFile } from '../../harness/input/package-file.ts';
 import type { Plan, PlayOptions } from '../../harness/run/plan.ts';
-import type { Scenario } from '../../harness/scenario/scenario.ts';
-import { type PortablePlan, portable } from './transfer.ts';
+import { portable } from './transfer.ts';
 
 type Tasks = typeof import('./worker.ts');
-
-export interface WorkerSetup {
-  readonly plan: PortablePlan;
-  readonly options: Pick<PlayOptions, 'mode' | 'env' | 'concurrency'>;
-}
 
 export interface Worker {
   /**
@@ -29,43 +23,76 @@ export function validateWorkers(workers: number | undefined): void {
     throw new InputError('--workers takes a whole number from 1, such as 4.');
 }
 
-/** How many threads may play, the main one included. A scenario is never split. */
-export const threadsFor = (scenarios: number, workers = availableParallelism()): number =>
-  Math.min(workers, scenarios);
+/** A worker is given its next task ahead, so that it need not wait while the main thread is busy. */
+export const TASKS_AHEAD = 2;
 
-/** A rough measure of the time that one play of a scenario takes. */
-export const sizeOf = ({ turns }: Scenario): number =>
-  turns.reduce((sum, { messages }) => sum + messages.length, 1);
-
-/** Starts none for a plan that cannot leave the main thread. */
-export async function startWorkers(count: number, plan: Plan, options: PlayOptions): Promise<Worker[]> {
-  const sent = count > 0 && portable(plan);
-  if (!sent) return [];
-  const { mode, env, concurrency, signal } = options;
-  const workerData: WorkerSetup = { plan: sent, options: { mode, env: { ...env }, concurrency } };
-  const { Piscina } = await import('piscina');
-  return Array.from({ length: count }, () => {
-    // A pool of one thread each, so that a scenario can stay with the thread that has counted and indexed it.
+/** A pool of one thread, so that a scenario can stay with the thread that has counted and indexed it. */
+function startWorker(signal: AbortSignal | undefined): Worker {
+  const started = import('piscina').then(({ Piscina }) => {
     const pool = new Piscina({
       filename: packageFile('dist/worker.cjs'),
-      workerData,
       minThreads: 1,
       maxThreads: 1,
+      concurrentTasksPerWorker: TASKS_AHEAD,
       // Waiting on atomics would stop the timers that watch a strategy's timeout.
       atomics: 'disabled',
       recordTiming: false,
     });
-    let stopped: Promise<void> | undefined;
-    function stop(): Promise<void> {
-      signal?.removeEventListener('abort', stop);
-      stopped ??= pool.destroy();
-      return stopped;
-    }
-    pool.on('error', stop);
-    signal?.addEventListener('abort', stop);
-    return {
-      run: async (name, task) => (stopped ? undefined : pool.run(task, { name }).catch(() => void stop())),
-      stop,
-    };
+    return pool.on('error', stop);
   });
+  let stopped: Promise<void> | undefined;
+  function stop(): Promise<void> {
+    signal?.removeEventListener('abort', stop);
+    stopped ??= started.then((pool) => pool.destroy());
+    return stopped;
+  }
+  signal?.addEventListener('abort', stop);
+  return {
+    async run(name, task) {
+      const pool = await started;
+      return stopped ? undefined : pool.run(task, { name }).catch(() => void stop());
+    },
+    stop,
+  };
+}
+
+/** The worker threads of one command. They start when first wanted, and serve importing and then playing. */
+export class Pool implements AsyncDisposable {
+  /** How many threads may work, the main one included. */
+  readonly threads: number;
+  /** The user named the number, so workers start whether or not they gain. */
+  readonly isAsked: boolean;
+  readonly #signal: AbortSignal | undefined;
+  readonly #workers: Worker[] = [];
+
+  constructor(workers: number | undefined, signal: AbortSignal | undefined) {
+    this.threads = workers ?? availableParallelism();
+    this.isAsked = workers !== undefined;
+    this.#signal = signal;
+  }
+
+  get isStarted(): boolean {
+    return this.#workers.length > 0;
+  }
+
+  /** The workers for so many pieces of work, of which the main thread takes one. */
+  workersFor(pieces: number): Worker[] {
+    const count = this.#signal?.aborted ? 0 : Math.max(0, Math.min(this.threads, pieces) - 1);
+    while (this.#workers.length < count) this.#workers.push(startWorker(this.#signal));
+    return this.#workers.slice(0, count);
+  }
+
+  /** Workers that can play the plan: none if it cannot leave the main thread. A scenario is never split. */
+  playersFor(plan: Plan, { mode, env, concurrency }: PlayOptions): Worker[] {
+    const sent = portable(plan);
+    if (!sent) return [];
+    return this.workersFor(plan.scenarios.length).map((worker) => {
+      const ready = worker.run('setUp', { plan: sent, options: { mode, env: { ...env }, concurrency } });
+      return { ...worker, run: (name, task) => ready.then(() => worker.run(name, task)) };
+    });
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.#workers.map((worker) => worker.stop()));
+  }
 }

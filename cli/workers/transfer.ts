@@ -37,6 +37,15 @@ export async function restorePlan({ strategies, ...settings }: PortablePlan): Pr
   return { ...settings, scenarios: [], strategies: await Promise.all(strategies.map(remake)) };
 }
 
+/** The conversations of each scenario. */
+export function byScenario(
+  scenarios: readonly { readonly name: string }[],
+  conversations: readonly Conversation[],
+): Conversation[][] {
+  const played = Map.groupBy(conversations, ({ scenario }) => scenario);
+  return scenarios.map(({ name }) => played.get(name) ?? []);
+}
+
 function messagesOf(scenario: Scenario): Message[] {
   const system = systemMessage(scenario);
   return scenario.turns.flatMap(({ messages }) => messages).concat(system ?? []);

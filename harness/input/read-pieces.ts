@@ -53,6 +53,26 @@ export function* linesOf(file: string): Generator<Buffer> {
   }
 }
 
+export const linesIn = (bytes: Buffer): Generator<Buffer> =>
+  split([bytes], (chunk, from) => chunk.indexOf(LINE_FEED, from));
+
+/** Searching natively is quicker than a loop only beyond this many bytes. */
+const SHORT_STRING = 16;
+
+/** The quote that ends a string. If the chunk ends first: its length, plus one if the next byte is escaped. */
+function stringEnd(chunk: Buffer, from: number): number {
+  for (let start = from; ; ) {
+    let end = start;
+    while (end < start + SHORT_STRING && end < chunk.length && chunk[end] !== QUOTE) end++;
+    if (end < chunk.length && chunk[end] !== QUOTE) end = chunk.indexOf(QUOTE, end);
+    if (end === -1) end = chunk.length;
+    let backslashes = 0;
+    while (end - backslashes > start && chunk[end - backslashes - 1] === BACKSLASH) backslashes++;
+    if (end === chunk.length || backslashes % 2 === 0) return end + (backslashes % 2);
+    start = end + 1;
+  }
+}
+
 /** White space, and the bytes of a byte-order mark. */
 const PADDING = [9, LINE_FEED, RETURN, 32, 0xef, 0xbb, 0xbf];
 
@@ -66,8 +86,9 @@ export function* itemsOf(file: string): Generator<Buffer> {
     for (; at < chunk.length; at++) {
       const byte = chunk[at] as number;
       if (inString) {
-        if (byte === BACKSLASH) at++;
-        else inString = byte !== QUOTE;
+        at = stringEnd(chunk, at);
+        if (at >= chunk.length) break;
+        inString = false;
       } else if (depth === 0) {
         if (PADDING.includes(byte)) continue;
         if (byte !== OPEN_LIST || state.isClosed) throw new SyntaxError('text outside the list');

@@ -1,130 +1,118 @@
-// results.json holds a scenario's messages once, in a table that the entries point into. Each message and each
-// conversation has a line of its own, so that the file is written and read a line at a time.
+// In results.json, an entry points into a table of its scenario's messages. Each conversation lists the messages that
+// it adds to that table, a line each, and then has a line of its own. So the file is written and read in pieces.
 import { InputError, messageOf } from '../errors/errors.ts';
-import { linesOf } from '../input/read-pieces.ts';
+import { linesIn, linesOf } from '../input/read-pieces.ts';
 import type { Message } from '../messages/message.ts';
-import type { Conversation, Entry, Results } from './results.ts';
+import type { Brief, Conversation, Results } from './results.ts';
 
 const FORMAT = 'ctxbench-results';
-const VERSION = 1;
-const OPENS_LIST = /^"(messages|conversations)":\[$/;
+const VERSION = 2;
+const OPENS_CONVERSATIONS = '"conversations":[';
+const OPENS_MESSAGES = '{"messages":[';
+/** Version 1 has one table for the whole run, before the conversations. */
+const OPENS_WHOLE_TABLE = '"messages":[';
 
-interface StoredResults extends Results {
+/** As the file has it: each entry's message is a place in the table. */
+interface Written extends Conversation {
+  readonly messages?: readonly Message[];
+}
+
+interface WrittenResults extends Results<Written> {
   readonly format: string;
   readonly version: number;
-  readonly messages: readonly Message[];
+  readonly messages?: readonly Message[];
 }
 
-function* listJson(key: string, lines: Iterable<string>): Generator<string> {
-  yield `,\n"${key}":[`;
-  let before = '\n';
-  for (const line of lines) {
-    yield before + line;
-    before = ',\n';
-  }
-  yield '\n]';
-}
-
-/** The text of results.json in pieces. */
-export function* resultsJson({ conversations, ...head }: Results): Generator<string> {
-  /** For each conversation, the place in the table of each entry's message. */
-  const places: Int32Array[] = [];
-
-  function* messageLines(): Generator<string> {
-    // Scenarios seldom share more than their system prompt, so only that is remembered from one to the next.
-    const [prompts, others] = [new Map<string, number>(), new Map<string, number>()];
-    let count = 0;
-    const byObject = new Map<Message, number>();
-    for (const [at, { scenario, entries }] of conversations.entries()) {
-      if (scenario !== conversations[at - 1]?.scenario) for (const map of [others, byObject]) map.clear();
-      const own = new Int32Array(entries.length);
-      places.push(own);
-      for (let entry = 0; entry < entries.length; entry++) {
-        const { message } = entries[entry] as Entry;
-        let place = byObject.get(message);
-        if (place === undefined) {
-          const line = JSON.stringify(message);
-          const byText = message.role === 'system' ? prompts : others;
-          place = byText.get(line) ?? count;
-          if (place === count) {
-            byText.set(line, count++);
-            yield line;
-          }
-          byObject.set(message, place);
-        }
-        own[entry] = place;
+/** Gives a function from each of a run's conversations, in order, to its part of the file. */
+export function conversationWriter(): (conversation: Conversation) => Generator<string> {
+  let scenario: string | undefined;
+  let count = 0;
+  /** Conversations share the objects of scripted messages. Any other is known again by its JSON. */
+  const places = new Map<Message | string, number>();
+  return function* (conversation) {
+    if (conversation.scenario !== scenario) {
+      [scenario, count] = [conversation.scenario, 0];
+      places.clear();
+    }
+    yield OPENS_MESSAGES;
+    const first = count;
+    const entries = [];
+    for (const entry of conversation.entries) {
+      const key = entry.origin === 'script' ? entry.message : JSON.stringify(entry.message);
+      let place = places.get(key);
+      if (place === undefined) {
+        place = count++;
+        places.set(key, place);
+        yield place === first ? '\n' : ',\n';
+        yield typeof key === 'string' ? key : JSON.stringify(key);
       }
+      entries.push({ ...entry, message: place });
     }
-  }
-
-  function* conversationLines(): Generator<string> {
-    for (const [at, conversation] of conversations.entries()) {
-      const entries = conversation.entries.map((entry, index) => ({
-        ...entry,
-        message: places[at]?.[index],
-      }));
-      yield JSON.stringify({ ...conversation, entries });
-    }
-  }
-
-  yield JSON.stringify({ format: FORMAT, version: VERSION, ...head }).slice(0, -1);
-  yield* listJson('messages', messageLines());
-  yield* listJson('conversations', conversationLines());
-  yield '}\n';
+    yield '\n],';
+    yield JSON.stringify({ ...conversation, entries }).slice(1);
+  };
 }
 
-/** A file that another program has laid out anew has no line that opens a list, and so is parsed whole. */
-function parseLines(file: string): StoredResults | null {
-  const lists: Record<string, unknown[]> = {};
-  const rest: string[] = [];
-  let list: unknown[] | undefined;
-  for (const bytes of linesOf(file)) {
-    const line = bytes.toString().trim();
-    if (list && line !== '' && !line.startsWith(']')) {
-      list.push(JSON.parse(line.endsWith(',') ? line.slice(0, -1) : line));
-    } else if (line !== '') {
-      rest.push(line);
-      const key = OPENS_LIST.exec(line)?.[1];
-      list = key ? [] : undefined;
-      if (key && list) lists[key] = list;
-    }
+/** The text of results.json in pieces. `partOf` gives what a `conversationWriter` gave. */
+export function* resultsJson<Each extends Brief, Chunk>(
+  { conversations, ...head }: Results<Each>,
+  partOf: (conversation: Each) => Iterable<Chunk>,
+): Generator<Chunk | string> {
+  yield `${JSON.stringify({ format: FORMAT, version: VERSION, ...head }).slice(0, -1)},\n${OPENS_CONVERSATIONS}`;
+  for (const [at, conversation] of conversations.entries()) {
+    yield at === 0 ? '\n' : ',\n';
+    yield* partOf(conversation);
   }
-  const head = JSON.parse(rest.join('\n'));
-  return head && { ...head, ...lists };
+  yield '\n]}\n';
 }
 
-const isWholeConversation = (each: Conversation | null): boolean =>
-  Boolean(each?.outcome) &&
-  [each?.entries, each?.calls, each?.turns, each?.probes, each?.findings].every(Array.isArray);
+const parseItem = (line: string): unknown => JSON.parse(line.endsWith(',') ? line.slice(0, -1) : line);
 
-function isWhole(stored: StoredResults): boolean {
-  const { criteria, selection, models, strategies, scenarios, notices, messages, conversations } = stored;
-  return (
-    selection !== undefined &&
-    [criteria?.gates, models, strategies, scenarios, notices, messages, conversations].every(Array.isArray) &&
-    conversations.every(isWholeConversation)
-  );
+/** The lines of a list, up to the one that closes it, which is returned. */
+function* itemLines(lines: Iterator<string>): Generator<string, string> {
+  for (let next = lines.next(); !next.done; next = lines.next()) {
+    if (next.value.startsWith(']')) return next.value;
+    yield next.value;
+  }
+  throw new SyntaxError('the file is cut off');
 }
 
-export function readResults(file: string): Results {
-  const fix = 'Name a folder that `ctxbench run` wrote, or run the suite again.';
-  let stored: StoredResults | null;
-  try {
-    stored = parseLines(file);
-  } catch (error) {
-    throw new InputError(`${file}: cannot read the results: ${messageOf(error)}. ${fix}`);
+function readMessages(lines: Iterator<string>): { messages: Message[]; closing: string } {
+  const messages: Message[] = [];
+  for (const items = itemLines(lines); ; ) {
+    const { done, value } = items.next();
+    if (done) return { messages, closing: value };
+    messages.push(parseItem(value) as Message);
   }
-  if (stored?.format === FORMAT && stored.version !== VERSION) {
-    throw new InputError(
-      `${file}: the results have format version ${stored.version}, and this ctxbench reads ${VERSION}. Upgrade ctxbench.`,
-    );
-  }
-  if (stored?.format !== FORMAT || !isWhole(stored)) {
-    throw new InputError(`${file}: this is not a whole ctxbench results file. ${fix}`);
-  }
-  const { format: _format, version: _version, messages, ...results } = stored;
-  for (const conversation of results.conversations) restoreMessages(conversation, messages);
-  return results;
+}
+
+const parseRest = (lastLine: string): Conversation =>
+  parseItem(`{${lastLine.slice('],'.length)}`) as Conversation;
+
+const textLines = (lines: IteratorObject<Buffer>): IteratorObject<string> =>
+  lines.map((bytes) => bytes.toString().trim()).filter(Boolean);
+
+function readConversation(first: string, lines: Iterator<string>): Written {
+  if (first !== OPENS_MESSAGES) return parseItem(first) as Written;
+  const { messages, closing } = readMessages(lines);
+  return { messages, ...parseRest(closing) };
+}
+
+/** Reads what a `conversationWriter` gave, and parses only the half that is asked for. */
+export function parsePart({ buffer, byteOffset, length }: Uint8Array): {
+  messages(): Message[];
+  rest(table: readonly Message[]): Conversation;
+} {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  const lastLine = bytes.lastIndexOf('\n') + 1;
+  return {
+    messages: () => readMessages(textLines(linesIn(bytes.subarray(0, lastLine + 1))).drop(1)).messages,
+    rest(table) {
+      const conversation = parseRest(bytes.toString('utf8', lastLine));
+      restoreMessages(conversation, table);
+      return conversation;
+    },
+  };
 }
 
 /** Swaps each entry's place in the table for the message there. The conversation must be freshly parsed. */
@@ -133,3 +121,82 @@ export function restoreMessages({ entries }: Conversation, messages: readonly Me
     if (typeof entry.message === 'number') entry.message = messages[entry.message];
   }
 }
+
+type Opened = Omit<WrittenResults, 'conversations'> & { readonly conversations: Iterable<Written | null> };
+
+/** Reads up to the conversations. A file that another program has laid out anew is parsed whole. */
+function open(lines: IteratorObject<string>): Opened | null {
+  const head: string[] = [];
+  let messages: Message[] | undefined;
+  function* conversations(): Generator<Written> {
+    for (const items = itemLines(lines); ; ) {
+      const { done, value } = items.next();
+      // Parsing the end shows whether it is whole.
+      if (done) return void JSON.parse(`{${OPENS_CONVERSATIONS}${[value, ...lines].join('')}`);
+      yield readConversation(value, lines);
+    }
+  }
+  for (let next = lines.next(); !next.done; next = lines.next()) {
+    if (next.value === OPENS_WHOLE_TABLE) messages = readMessages(lines).messages;
+    else if (next.value !== OPENS_CONVERSATIONS) head.push(next.value);
+    else {
+      const before = JSON.parse(`${head.join('\n')}${OPENS_CONVERSATIONS}]}`);
+      return { ...before, ...(messages && { messages }), conversations: conversations() };
+    }
+  }
+  return JSON.parse(head.join('\n'));
+}
+
+const isWholeConversation = (each: Written | null): each is Written =>
+  Boolean(each?.outcome) &&
+  [each?.entries, each?.calls, each?.turns, each?.probes, each?.findings].every(Array.isArray);
+
+function hasWholeHead(opened: Opened): boolean {
+  const { criteria, selection, models, strategies, scenarios, notices, conversations } = opened;
+  return (
+    selection !== undefined &&
+    Symbol.iterator in Object(conversations) &&
+    [criteria?.gates, models, strategies, scenarios, notices].every(Array.isArray)
+  );
+}
+
+const FIX = 'Name a folder that `ctxbench run` wrote, or run the suite again.';
+
+/** Reads a scenario at a time, and holds only what `keep` makes of that scenario's conversations. */
+export function streamResults<Each extends Brief>(
+  file: string,
+  keep: (conversations: Conversation[]) => readonly Each[],
+): Results<Each> {
+  const notWhole = (): Error => new InputError(`${file}: this is not a whole ctxbench results file. ${FIX}`);
+  using lines = textLines(linesOf(file));
+  try {
+    const opened = open(lines);
+    if (opened?.format === FORMAT && ![1, VERSION].includes(opened.version)) {
+      throw new InputError(
+        `${file}: the results have format version ${opened.version}, and this ctxbench reads up to ${VERSION}. Upgrade ctxbench.`,
+      );
+    }
+    if (opened?.format !== FORMAT || !hasWholeHead(opened)) throw notWhole();
+    const { format: _, version, messages: wholeTable, conversations, ...head } = opened;
+    const kept: (readonly Each[])[] = [];
+    let [own, table]: [Conversation[], Message[]] = [[], []];
+    for (const written of conversations) {
+      if (!isWholeConversation(written)) throw notWhole();
+      const { messages, ...conversation } = written;
+      if (!Array.isArray(version === 1 ? wholeTable : messages)) throw notWhole();
+      if (own[0] && own[0].scenario !== conversation.scenario) {
+        kept.push(keep(own));
+        [own, table] = [[], []];
+      }
+      for (const message of messages ?? []) table.push(message);
+      restoreMessages(conversation, wholeTable ?? table);
+      own.push(conversation);
+    }
+    return { ...head, conversations: [...kept, own.length > 0 ? keep(own) : []].flat() };
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${file}: cannot read the results: ${messageOf(error)}. ${FIX}`);
+  }
+}
+
+export const readResults = (file: string): Results => streamResults(file, (conversations) => conversations);

@@ -205,6 +205,9 @@ export interface Conversation {
   readonly findings: readonly Finding[];
 }
 
+/** A conversation without the three lists that make it large. */
+export type Brief = Omit<Conversation, 'entries' | 'calls' | 'turns'>;
+
 export interface Gate {
   readonly strategy: string;
   /** Default: every model. */
@@ -258,7 +261,7 @@ export interface Selection {
 }
 
 /** The one log that reports, gates and merges read. */
-export interface Results {
+export interface Results<Each extends Brief = Conversation> {
   readonly mode: Mode;
   /** Default: `all`. */
   readonly ask?: Ask;
@@ -281,7 +284,7 @@ export interface Results {
     readonly group?: string;
   }[];
   /** Ordered by scenario, model, strategy and repeat. */
-  readonly conversations: readonly Conversation[];
+  readonly conversations: readonly Each[];
   readonly notices: readonly string[];
   /** The suite's own words to its readers, shown beside the verdict. */
   readonly note?: string;

@@ -2,6 +2,7 @@ import { modelOfLog, withLoggedCache } from '../cost/logged-usage.ts';
 import { InputError } from '../errors/errors.ts';
 import { isStandIn, LOGGED_MODEL, type Model, NO_MODEL } from '../providers/model.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { outlineOf, wholeScenario } from '../scenario/stored-scenario.ts';
 import type { Plan } from './plan.ts';
 
 export const modelsOf = (plan: Plan): readonly Model[] =>
@@ -21,7 +22,9 @@ export function checkPlan(plan: Plan, dryRun: boolean): void {
   }
   const needy = plan.strategies.find((strategy) => strategy.kind === 'function' && strategy.needsWindow);
   const played =
-    needy && plan.logged ? plan.scenarios.map((scenario) => modelIn(scenario, LOGGED_MODEL)) : modelsOf(plan);
+    needy && plan.logged
+      ? plan.scenarios.map((each) => modelIn(wholeScenario(each), LOGGED_MODEL))
+      : modelsOf(plan);
   const windowless = played.find(({ contextWindow }) => contextWindow === undefined);
   if (windowless && needy) {
     const whose = isStandIn(windowless)
@@ -34,16 +37,14 @@ export function checkPlan(plan: Plan, dryRun: boolean): void {
   const unanswered = dryRun || plan.ask === 'summaries';
   const toolless = unanswered
     ? undefined
-    : plan.scenarios.find(({ steps, tools }) => steps?.score === 'next-step' && tools.length === 0);
+    : plan.scenarios.find((scenario) => outlineOf(scenario).needsTools && scenario.tools.length === 0);
   if (toolless) {
     throw new InputError(
       `The log of ${toolless.name} has no tool definitions, so a model cannot take its next step. Give them in the suite's \`toolsFile\`, or remove \`score: next-step\`.`,
     );
   }
   if (unanswered || plan.judge) return;
-  const judged = plan.scenarios.find(({ turns }) =>
-    turns.some(({ probes }) => probes.some(({ expect }) => expect.judge !== undefined)),
-  );
+  const judged = plan.scenarios.find((scenario) => outlineOf(scenario).isJudged);
   if (judged) {
     throw new InputError(
       `The scenario ${judged.name} has a \`judge\` expectation. Name a model under \`judge\` in the suite.`,

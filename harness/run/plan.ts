@@ -2,12 +2,12 @@ import type { PlaySettings } from '../play/stage.ts';
 import type { Model } from '../providers/model.ts';
 import type { LiveOptions } from '../recording/live-calls.ts';
 import type { Ask, Conversation, Mode } from '../results/results.ts';
-import type { Scenario } from '../scenario/scenario.ts';
+import type { AnyScenario } from '../scenario/stored-scenario.ts';
 import type { Strategy } from '../strategy/strategy.ts';
 
 /** What to play: every scenario with every model and strategy. */
 export interface Plan extends PlaySettings {
-  readonly scenarios: readonly Scenario[];
+  readonly scenarios: readonly AnyScenario[];
   /** The models to play; with none, a dry run counts under the name `none`. */
   readonly models: readonly Model[];
   /** With no `models`: price each log at its own model, under the name `logged`. */
@@ -45,10 +45,10 @@ export interface Progress {
   readonly finished?: Conversation;
 }
 
-export interface Played {
+export interface Played<Each = Conversation> {
   /** For `until-settled`: how many rounds were asked. */
   readonly look?: number;
-  readonly conversations: readonly Conversation[];
+  readonly conversations: readonly Each[];
   readonly liveCalls: number;
   readonly spentUsd: number;
 }

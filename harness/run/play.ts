@@ -5,7 +5,7 @@ import { lockFixtures } from '../recording/fixture-lock.ts';
 import { DEFAULT_CONCURRENCY, LiveCalls } from '../recording/live-calls.ts';
 import { Recorder } from '../recording/recorder.ts';
 import type { Conversation } from '../results/results.ts';
-import type { Scenario } from '../scenario/scenario.ts';
+import type { AnyScenario } from '../scenario/stored-scenario.ts';
 import { checkPlan } from './check-plan.ts';
 import type { Plan, Played, PlayOptions } from './plan.ts';
 import { refreshedModels } from './refresh.ts';
@@ -72,7 +72,7 @@ function offlineSchedule(plan: Plan, { mode, concurrency, onProgress }: PlayOpti
 export function offlinePlayer(
   plan: Plan,
   options: PlayOptions,
-): (scenarios: readonly Scenario[]) => Promise<Conversation[]> {
+): (scenarios: readonly AnyScenario[]) => Promise<Conversation[]> {
   const schedule = offlineSchedule(plan, options);
   return (scenarios) => runConversations({ ...plan, scenarios }, options, schedule);
 }

@@ -9,6 +9,7 @@ import type { FixtureFile } from '../recording/fixture-file.ts';
 import type { Recorder } from '../recording/recorder.ts';
 import type { Conversation } from '../results/results.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { type AnyScenario, outlineOf, wholeScenario } from '../scenario/stored-scenario.ts';
 import { countToolTokens, createCounter } from '../tokens/counter.ts';
 import { modelIn, modelsOf } from './check-plan.ts';
 import { createModelFor } from './model-for.ts';
@@ -33,7 +34,8 @@ export interface Schedule {
 }
 
 /** What a scenario's conversations share. */
-export interface OpenScenario extends Pick<Setup, 'countTokens' | 'toolTokens' | 'ask' | 'acceptedSettings'> {
+export interface OpenScenario
+  extends Pick<Setup, 'scenario' | 'countTokens' | 'toolTokens' | 'ask' | 'acceptedSettings'> {
   readonly file: FixtureFile | undefined;
   /** By the plan's model. */
   readonly priced: ReadonlyMap<Model, { readonly model: Model; readonly billing: Billing }>;
@@ -54,7 +56,7 @@ export function openScenario(
       return [named, { model, billing: billingOf(scenario, model, countTokens, toolTokens) }];
     }),
   );
-  return { file, countTokens, toolTokens, ask, priced, acceptedSettings: new Set() };
+  return { scenario, file, countTokens, toolTokens, ask, priced, acceptedSettings: new Set() };
 }
 
 /** Plays every cell of the plan, and gives the conversations in the plan's order. */
@@ -69,7 +71,7 @@ export async function runConversations(
       Array.from({ length: plan.repeats }, (_, at) => ({ model, selfHosted, strategy, repeat: at + 1 })),
     );
   });
-  const turns = cells.length * plan.scenarios.reduce((sum, scenario) => sum + scenario.turns.length, 0);
+  const turns = cells.length * plan.scenarios.reduce((sum, scenario) => sum + outlineOf(scenario).turns, 0);
   const modelFor = createModelFor(plan.namedModels);
   const limit = pLimit(schedule.width);
   const { failed = new AbortController() } = schedule;
@@ -89,12 +91,13 @@ export async function runConversations(
     return setImmediate();
   }
 
-  function playScenario(scenario: Scenario): Promise<Conversation>[] {
+  function playScenario(listed: AnyScenario): Promise<Conversation>[] {
     let shared: OpenScenario | undefined;
     let left = cells.length;
     const playOne = async (cell: (typeof cells)[number]): Promise<Conversation> => {
       failed.signal.throwIfAborted();
-      shared ??= openScenario(scenario, modelsOf(plan), schedule.recorder);
+      shared ??= openScenario(wholeScenario(listed), modelsOf(plan), schedule.recorder);
+      const { scenario } = shared;
       const { model: own, billing } = shared.priced.get(cell.model) as { model: Model; billing: Billing };
       const model = withEntryCache(own, cell.strategy);
       const today = pricingOf(model);
@@ -110,7 +113,6 @@ export async function runConversations(
           pricing: shared.file ? schedule.recorder?.pricingFor(shared.file, model, today) : today,
           billing,
           scale: billing.scale,
-          scenario,
           settings: plan,
           answers: plan.ask !== 'summaries',
           asks: (question) =>

@@ -140,15 +140,6 @@ export interface Scenario {
   readonly standInTokens?: Readonly<Record<string, number>>;
 }
 
-/** What a file, generator or importer yields. */
-export interface LoadedScenarios {
-  readonly scenarios: readonly Scenario[];
-  /** What was skipped or changed, and why; shown on the terminal and in the reports. */
-  readonly notices: readonly string[];
-  /** The names of the scenarios that `sample` did not draw. */
-  readonly unsampled?: readonly string[];
-}
-
 const systemMessages = new WeakMap<Scenario, Message>();
 
 /** One object for all of a scenario's conversations, so that it is counted and hashed once. */

@@ -22,22 +22,24 @@ export interface KnownCounts {
  * `extra` adds tokens for each place where one of its keys stands in a text.
  */
 export function createCounter(
-  known: KnownCounts = new Map(),
+  known?: KnownCounts,
   extra: Readonly<Record<string, number>> = {},
 ): CountTokens {
   const keys = Object.keys(extra).map((key) => key.replace(/\W/g, '\\$&'));
   const withExtra = keys.length > 0 ? new RegExp(keys.join('|'), 'g') : undefined;
+  // Counts that are not kept go by the text itself, which is quicker than a digest of it.
+  const counts = known ?? new Map<string, number>();
   const byMessage = new WeakMap<MessageDraft, number>();
 
   function countText(text: string): number {
     if (text === '') return 0;
-    const digest = hash('sha256', text, 'base64url').slice(0, 12);
-    let count = known.get(digest);
+    const key = known ? hash('sha256', text, 'base64url').slice(0, 12) : text;
+    let count = counts.get(key);
     if (count === undefined) {
       count = countO200k(text);
-      known.set(digest, count);
+      counts.set(key, count);
     }
-    for (const key of (withExtra && text.match(withExtra)) ?? []) count += extra[key] as number;
+    for (const found of (withExtra && text.match(withExtra)) ?? []) count += extra[found] as number;
     return count;
   }
 

@@ -76,7 +76,14 @@ function readTokens(file: Buffer): Table {
 }
 
 /** The kinds of byte that the pattern tells apart. Each is a bit, so that several are tested at once. */
-const [UPPER, LOWER, DIGIT, MARK, BLANK, BREAK, WIDE, END] = [1, 2, 4, 8, 16, 32, 64, 128];
+const UPPER = 1;
+const LOWER = 2;
+const DIGIT = 4;
+const MARK = 8;
+const BLANK = 16;
+const BREAK = 32;
+const WIDE = 64;
+const END = 128;
 /** No UTF-8 holds this byte, so it marks the end of a text. */
 const END_BYTE = 255;
 const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
@@ -86,7 +93,9 @@ const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
   );
   return 1 << kind;
 });
-const [SPACE, APOSTROPHE, SLASH] = [32, 39, 47];
+const SPACE = 32;
+const APOSTROPHE = 39;
+const SLASH = 47;
 
 const kindAt = (bytes: Uint8Array, at: number): number => KINDS[bytes[at] as number] as number;
 
@@ -96,17 +105,31 @@ function skip(bytes: Uint8Array, from: number, kinds: number): number {
   return at;
 }
 
+/** How many of four bytes, from the lowest, are small letters. It has no branch for the processor to guess wrong. */
+function smallLettersIn(four: number): number {
+  const others = (~(four + 0x1f1f1f1f) | (four + 0x05050505) | four) & 0x80808080;
+  return (32 - Math.clz32((others - 1) & ~others)) >> 3;
+}
+
+function skipSmallLetters(words: DataView, from: number): number {
+  for (let at = from; ; at += 8) {
+    const first = smallLettersIn(words.getInt32(at, true));
+    const both = first + (smallLettersIn(words.getInt32(at + 4, true)) & -(first >> 2));
+    if (both < 8) return at + both;
+  }
+}
+
 /**
  * Where the piece at `start` ends: a word with the character before it, up to three digits, a run of marks, or
  * white space. This is the pattern for plain ASCII. It gives -1 where the pattern itself must decide.
  */
-function asciiPieceEnd(bytes: Uint8Array, start: number): number {
+function asciiPieceEnd(bytes: Uint8Array, words: DataView, start: number): number {
   const kind = kindAt(bytes, start);
   const word = kind & (MARK | BLANK) ? start + 1 : start;
   const marks = bytes[start] === SPACE ? start + 1 : start;
   let end = start;
   if (kindAt(bytes, word) & (UPPER | LOWER)) {
-    end = skip(bytes, skip(bytes, word, UPPER), LOWER);
+    end = skipSmallLetters(words, skip(bytes, word, UPPER));
     if (bytes[end] === APOSTROPHE) return -1;
   } else if (kind === DIGIT) {
     while (end < start + 3 && kindAt(bytes, end) === DIGIT) end++;
@@ -147,6 +170,15 @@ function countMerged(table: Table, tokens: number, bytes: Uint8Array, start: num
   return parts;
 }
 
+/** Most pieces are this short, and fit three 32-bit words. */
+const SHORT = 12;
+const RECENT_BITS = 16;
+/** By a length and then a word: the bits of that word which a piece of that length fills. */
+const MASKS = Int32Array.from({ length: 4 * (SHORT + 1) }, (_, at) => {
+  const bytes = Math.min(4, Math.max(0, (at >> 2) - 4 * (at & 3)));
+  return 256 ** bytes - 1;
+});
+
 function loadCounter(): (text: string) => number {
   const load = createRequire(import.meta.url);
   const table = readTokens(readFileSync(load.resolve('gpt-tokenizer/data/o200k_base.tiktoken')));
@@ -171,21 +203,55 @@ function loadCounter(): (text: string) => number {
     return count;
   }
 
+  /**
+   * The short pieces met last: three words, then the count and the length. Looking one up reads one place in memory,
+   * where the table reads three, and waiting for memory is most of the time that counting takes.
+   */
+  const recent = new Int32Array(4 << RECENT_BITS);
+
+  function countShort(bytes: Buffer, words: DataView, start: number, length: number): number {
+    const first = words.getInt32(start, true) & (MASKS[4 * length] as number);
+    const second = words.getInt32(start + 4, true) & (MASKS[4 * length + 1] as number);
+    const third = words.getInt32(start + 8, true) & (MASKS[4 * length + 2] as number);
+    const hash = Math.imul(first, 0x9e3779b1) + Math.imul(second, 0x85ebca6b) + Math.imul(third, 0xc2b2ae35);
+    const slot = (hash >>> (32 - RECENT_BITS)) << 2;
+    const known = recent[slot + 3] as number;
+    if (
+      recent[slot] === first &&
+      recent[slot + 1] === second &&
+      recent[slot + 2] === third &&
+      (known & 15) === length
+    )
+      return known >> 4;
+    const count = countPiece(bytes, start, start + length);
+    recent[slot] = first;
+    recent[slot + 1] = second;
+    recent[slot + 2] = third;
+    recent[slot + 3] = (count << 4) | length;
+    return count;
+  }
+
+  const wordsOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const reusedWords = wordsOf(reused);
+
   return (text) => {
-    const bytes = 3 * text.length < reused.length ? reused : Buffer.alloc(Buffer.byteLength(text) + 1);
+    const fits = 3 * text.length + SHORT < reused.length;
+    const bytes = fits ? reused : Buffer.alloc(Buffer.byteLength(text) + SHORT);
+    const words = fits ? reusedWords : wordsOf(bytes);
     const length = bytes.write(text);
     bytes[length] = END_BYTE;
     let count = 0;
     // `character` is the place in the text of the byte at `start`.
     for (let start = 0, character = 0, end = 0; start < length; start = end) {
-      end = asciiPieceEnd(bytes, start);
+      end = asciiPieceEnd(bytes, words, start);
       if (end === -1) {
         pattern.lastIndex = character;
         const [piece] = pattern.exec(text) as RegExpExecArray;
         end = start + Buffer.byteLength(piece);
         character += piece.length;
       } else character += end - start;
-      count += countPiece(bytes, start, end);
+      count +=
+        end - start > SHORT ? countPiece(bytes, start, end) : countShort(bytes, words, start, end - start);
     }
     return count;
   };

@@ -1,9 +1,4 @@
-import {
-  type Conversation,
-  hasAnswers,
-  type ModelInfo,
-  type Results,
-} from '../../harness/results/results.ts';
+import { hasAnswers, type ModelInfo, type Results } from '../../harness/results/results.ts';
 import { type Candidate, familyOf } from '../../harness/statistics/decide.ts';
 import { confidenceWithin, type PairedCounts, pairedSample } from '../../harness/statistics/paired.ts';
 import { failedGates } from '../gates.ts';
@@ -17,6 +12,7 @@ import { recommend } from './recommend.ts';
 import { difference, rowOf } from './row.ts';
 import { pairedCosts } from './savings.ts';
 import { type Measure, paired, slotsOf, unsampledIn } from './scores.ts';
+import type { AnyConversation, AnyResults } from './totals.ts';
 
 function compare(cells: readonly Cell[], measure: Measure): Comparison[] {
   return cells.flatMap((first, place) =>
@@ -67,10 +63,10 @@ function candidateOf(
 }
 
 function analyseModel(
-  results: Results,
+  results: AnyResults,
   labels: Labels,
   model: string,
-  conversations: readonly Conversation[],
+  conversations: readonly AnyConversation[],
 ): { rows: Row[]; comparisons: Comparison[]; recommendation: Recommendation } {
   const answered = hasAnswers(results);
   const slots = slotsOf(conversations, results.scenarios);
@@ -144,7 +140,7 @@ function analyseModel(
 }
 
 /** Every figure that the reports and gates show, worked out once from the log. */
-export function analyse(results: Results): Analysis {
+export function analyse(results: AnyResults): Analysis {
   const labels = labelsOf(results.conversations);
   const models = [...groupBy(results.conversations, (conversation) => conversation.model)].map(
     ([model, conversations]) => analyseModel(results, labels, model, conversations),

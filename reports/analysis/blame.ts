@@ -1,7 +1,7 @@
-import type { Cause, Conversation, ProbeResult, Results } from '../../harness/results/results.ts';
+import type { Brief, Cause, ProbeResult, Results } from '../../harness/results/results.ts';
 import { keyOf } from './grouping.ts';
 
-function playOf({ scenario, model, repeat }: Conversation): string {
+function playOf({ scenario, model, repeat }: Brief): string {
   return keyOf(scenario, model, repeat);
 }
 
@@ -16,13 +16,14 @@ function causeOf(
   return cause;
 }
 
-/** The results with each wrong answer blamed in view of the control's answer. Applying it again changes nothing. */
-export function blame(results: Results): Results {
-  const isControl = ({ strategy }: Conversation): boolean => strategy === results.strategies[0]?.name;
-  const controls = new Map(
-    results.conversations.filter(isControl).map((each) => [playOf(each), each.probes]),
-  );
-  const conversations = results.conversations.map((conversation) => {
+/** Blames each wrong answer in view of the control's answer. Applying it again changes nothing. */
+export function blamed<Each extends Brief>(
+  conversations: readonly Each[],
+  control: string | undefined,
+): Each[] {
+  const isControl = ({ strategy }: Brief): boolean => strategy === control;
+  const controls = new Map(conversations.filter(isControl).map((each) => [playOf(each), each.probes]));
+  return conversations.map((conversation) => {
     if (isControl(conversation)) return conversation;
     const theirs = controls.get(playOf(conversation));
     const probes = conversation.probes.map((probe, place) => {
@@ -31,5 +32,9 @@ export function blame(results: Results): Results {
     });
     return { ...conversation, probes };
   });
-  return { ...results, conversations };
 }
+
+export const blame = <Each extends Brief>(results: Results<Each>): Results<Each> => ({
+  ...results,
+  conversations: blamed(results.conversations, results.strategies[0]?.name),
+});

@@ -1,7 +1,8 @@
-import type { Conversation, ProbeResult } from '../../harness/results/results.ts';
+import type { ProbeResult } from '../../harness/results/results.ts';
 import type { Breakdown } from './analysis.ts';
 import { groupBy } from './grouping.ts';
 import { rateOf } from './scores.ts';
+import type { AnyConversation } from './totals.ts';
 
 /** The last distance, in turns, of each band. */
 const BANDS = [2, 5, 10, 20, 50, 100, 200, 500, 1000, Number.POSITIVE_INFINITY];
@@ -20,7 +21,7 @@ export interface Labels {
   readonly distances: readonly string[];
 }
 
-export function labelsOf(conversations: readonly Conversation[]): Labels {
+export function labelsOf(conversations: readonly AnyConversation[]): Labels {
   const categories = new Set<string>();
   const bands = new Set<string | undefined>();
   for (const { probes } of conversations) {

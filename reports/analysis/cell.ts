@@ -1,19 +1,20 @@
-import type { Conversation, Finding } from '../../harness/results/results.ts';
+import type { Finding } from '../../harness/results/results.ts';
 import { type Measure, type Scores, type Slots, scoresOf } from './scores.ts';
+import type { AnyConversation } from './totals.ts';
 
 /** The conversations of one model with one strategy. */
 export interface Cell {
   readonly model: string;
   readonly strategy: string;
-  readonly all: readonly Conversation[];
-  readonly finished: readonly Conversation[];
+  readonly all: readonly AnyConversation[];
+  readonly finished: readonly AnyConversation[];
   /** A fault seen before an error is still a fault, so these come from all of them. */
   readonly findings: readonly Finding[];
   readonly slots: Slots;
   readonly scores: Readonly<Record<Measure, Scores>>;
 }
 
-export function isFinished(conversation: Conversation): boolean {
+export function isFinished(conversation: AnyConversation): boolean {
   return conversation.outcome.kind === 'finished';
 }
 
@@ -36,8 +37,8 @@ export function isRefusedRequest({ kind }: Finding, answered: boolean): boolean 
 }
 
 /** `answered` is false for a dry run, which has no recall. */
-export function cellOf(all: readonly Conversation[], slots: Slots, answered: boolean): Cell {
-  const { model, strategy } = all[0] as Conversation;
+export function cellOf(all: readonly AnyConversation[], slots: Slots, answered: boolean): Cell {
+  const { model, strategy } = all[0] as AnyConversation;
   const finished = all.filter(isFinished);
   return {
     model,

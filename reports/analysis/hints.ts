@@ -1,18 +1,17 @@
 import { LOGGED_MODEL } from '../../harness/providers/model.ts';
-import type { Results } from '../../harness/results/results.ts';
 import { listed } from '../text/plain.ts';
+import { type AnyResults, totalsOf } from './totals.ts';
 
 /** The name that a dry run without models counts under. */
 export const NO_MODEL = 'none';
 
-export function hintsOf({ conversations, mode }: Results): string[] {
+export function hintsOf({ conversations, mode }: AnyResults): string[] {
   const unpriced = new Set<string>();
   const unpricedLogs = new Set<string>();
-  for (const { scenario, model, calls } of conversations) {
-    for (const call of calls) {
-      if (call.inputTokens === undefined || call.costUsd !== undefined) continue;
-      if ((call.model ?? model) === LOGGED_MODEL.name) unpricedLogs.add(scenario);
-      else unpriced.add(call.model ?? model);
+  for (const conversation of conversations) {
+    for (const model of totalsOf(conversation).unpriced) {
+      if (model === LOGGED_MODEL.name) unpricedLogs.add(conversation.scenario);
+      else unpriced.add(model);
     }
   }
   const hints: string[] = [];

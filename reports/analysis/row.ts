@@ -8,7 +8,8 @@ import { breakdowns, type Labels } from './breakdowns.ts';
 import { type Cell, isFailedSummary, isRefusedRequest } from './cell.ts';
 import { refetchCostOf, savingsOf } from './savings.ts';
 import { clustered, type Measure, paired, rateOf } from './scores.ts';
-import { asideUsageOf, usageOf } from './usage.ts';
+import { asideUsageOf, totalsOf, usageOf } from './totals.ts';
+import { Usage } from './usage.ts';
 
 /** `first` less `second`, paired by probe. */
 export function difference(first: Cell, second: Cell, measure: Measure): Interval | undefined {
@@ -57,13 +58,11 @@ function quality(cell: Cell, control: Cell | undefined, probes: readonly ProbeRe
 
 /** Both sums cover the same requests, so that their difference is our error. */
 function loggedCosts({ finished }: Cell): Partial<Row> {
-  const calls = finished.flatMap((each) =>
-    each.calls.filter((call) => call.loggedCostUsd !== undefined && !call.aside),
-  );
-  if (calls.length === 0) return {};
+  const logged = finished.flatMap((each) => totalsOf(each).logged ?? []);
+  if (logged.length === 0) return {};
   return {
-    loggedCostUsd: calls.reduce((sum, call) => sum + (call.loggedCostUsd as number), 0),
-    modelledLoggedCostUsd: usageOf([{ calls }]).costUsd,
+    loggedCostUsd: logged.reduce((sum, { costUsd }) => sum + costUsd, 0),
+    modelledLoggedCostUsd: Usage.sum(logged.map(({ usage }) => usage)).costUsd,
   };
 }
 
@@ -95,10 +94,8 @@ function expense({ finished }: Cell): Partial<Row> & Pick<Row, 'sources' | 'pref
 }
 
 function latency({ finished }: Cell): Partial<Row> {
-  const turns = finished.flatMap((each) => each.turns.flatMap((turn) => turn.latencyMs ?? []));
-  const firstTokens = finished.flatMap((each) =>
-    each.calls.flatMap((call) => (call.purpose === 'reply' ? (call.firstTokenMs ?? []) : [])),
-  );
+  const turns = finished.flatMap((each) => totalsOf(each).latenciesMs);
+  const firstTokens = finished.flatMap((each) => totalsOf(each).firstTokensMs);
   return {
     latencyP50Ms: percentile(turns, 50),
     latencyP95Ms: percentile(turns, 95),

@@ -1,18 +1,18 @@
-import { type Conversation, FINDING_KINDS } from '../../harness/results/results.ts';
+import { FINDING_KINDS } from '../../harness/results/results.ts';
 import { type PairedCost, savingInterval, savingOf } from '../../harness/statistics/ratio.ts';
 import { counted, whole } from '../text/figures.ts';
 import type { Row } from './analysis.ts';
 import type { Cell } from './cell.ts';
 import { keyOf } from './grouping.ts';
-import { usageOf } from './usage.ts';
+import { type AnyConversation, usageOf } from './totals.ts';
 
 type Savings = Partial<Row> & Pick<Row, 'hollowSummaries'>;
 
-function playOf({ scenario, repeat }: Conversation): string {
+function playOf({ scenario, repeat }: AnyConversation): string {
   return keyOf(scenario, repeat);
 }
 
-export function refetchCostOf(conversations: readonly Conversation[]): number {
+export function refetchCostOf(conversations: readonly AnyConversation[]): number {
   let usd = 0;
   for (const { probes } of conversations) for (const probe of probes) usd += probe.refetchCostUsd ?? 0;
   return usd;
@@ -23,10 +23,10 @@ const EXPENSES = {
   bill: (played) => usageOf([played]).costUsd ?? Number.NaN,
   cost: (played) => (usageOf([played]).costUsd ?? Number.NaN) + refetchCostOf([played]),
   tokens: (played) => usageOf([played]).net,
-} satisfies Record<string, (played: Conversation) => number>;
+} satisfies Record<string, (played: AnyConversation) => number>;
 
 /** Each conversation that both finished, with the control's. */
-function pairsOf(cell: Cell, control: Cell | undefined): [Conversation, Conversation][] {
+function pairsOf(cell: Cell, control: Cell | undefined): [AnyConversation, AnyConversation][] {
   const controls = new Map(control?.finished.map((conversation) => [playOf(conversation), conversation]));
   return cell.finished.flatMap((own) => {
     const theirs = controls.get(playOf(own));

@@ -1,7 +1,8 @@
-import type { Conversation, EvidenceState, ProbeResult, Results } from '../../harness/results/results.ts';
+import type { EvidenceState, ProbeResult, Results } from '../../harness/results/results.ts';
 import { type Cluster, type Sample, sampleOf } from '../../harness/statistics/clustered.ts';
 import type { PairedCounts } from '../../harness/statistics/paired.ts';
 import { groupBy, keyOf } from './grouping.ts';
+import type { AnyConversation } from './totals.ts';
 
 export type Measure = 'recall' | 'retention';
 
@@ -24,7 +25,7 @@ export function scoreOf(probe: ProbeResult, measure: Measure): boolean | undefin
 const isPairedOnly = ({ sampled }: ProbeResult, measure: Measure): boolean =>
   measure === 'recall' && sampled !== undefined;
 
-export const unsampledIn = (conversations: readonly Conversation[]): number =>
+export const unsampledIn = (conversations: readonly AnyConversation[]): number =>
   conversations
     .flatMap(({ probes }) => probes)
     .filter(({ recalled, sampled }) => recalled === undefined && sampled === undefined).length;
@@ -51,7 +52,7 @@ export interface Slots {
 }
 
 /** A scenario that names no group is a group of its own. */
-export function slotsOf(conversations: readonly Conversation[], scenarios: Results['scenarios']): Slots {
+export function slotsOf(conversations: readonly AnyConversation[], scenarios: Results['scenarios']): Slots {
   const named = new Map(scenarios.map(({ name, group }) => [name, group]));
   const groups = groupBy(
     groupBy(conversations, (each) => each.scenario),
@@ -87,7 +88,7 @@ export interface Scores {
   readonly values: Int8Array;
 }
 
-export function scoresOf(conversations: readonly Conversation[], slots: Slots, measure: Measure): Scores {
+export function scoresOf(conversations: readonly AnyConversation[], slots: Slots, measure: Measure): Scores {
   const values = new Int8Array(slots.ends.at(-1) ?? 0).fill(UNSCORED);
   for (const { scenario, repeat, probes } of conversations) {
     let slot = slots.starts.get(scenario)?.get(repeat) as number;

@@ -1,5 +1,11 @@
 import type { Call, Source } from '../../harness/results/results.ts';
 
+const SOURCES: readonly Source[] = ['live', 'replay', 'estimate'];
+const SUMMED = [
+  ...(['input', 'output', 'modelledCached', 'counted', 'fixed', 'userMessages', 'prefixBreaks'] as const),
+  ...(['overhead', 'estimated', 'billedCalls', 'cost', 'uncachedCost'] as const),
+];
+
 /** Running totals of what a strategy is answerable for. */
 export class Usage {
   readonly sources: Record<Source, number> = { live: 0, replay: 0, estimate: 0 };
@@ -18,8 +24,19 @@ export class Usage {
   estimated = 0;
   billedCalls = 0;
   // An unknown price is NaN, which no later call can turn back into a figure.
-  private cost = 0;
-  private uncachedCost = 0;
+  cost = 0;
+  uncachedCost = 0;
+
+  /** Reads only the fields, since a part that came from another thread has lost its methods. */
+  static sum(parts: readonly Usage[]): Usage {
+    const sum = new Usage();
+    for (const part of parts) {
+      for (const source of SOURCES) sum.sources[source] += part.sources[source];
+      for (const field of SUMMED) sum[field] += part[field];
+      sum.#notePeak(part.peakInput, part.peakUtilisationPct);
+    }
+    return sum;
+  }
 
   add(call: Call): void {
     if (call.purpose === 'judge') return;
@@ -36,15 +53,18 @@ export class Usage {
     }
     this.input += call.inputTokens;
     this.output += call.outputTokens ?? 0;
-    this.peakInput = Math.max(this.peakInput, call.inputTokens);
-    if (call.utilisationPct !== undefined) {
-      this.peakUtilisationPct = Math.max(this.peakUtilisationPct ?? 0, call.utilisationPct);
-    }
+    this.#notePeak(call.inputTokens, call.utilisationPct);
     this.modelledCached += call.modelledCachedTokens;
     this.counted += call.countedTokens;
     this.userMessages += call.userMessages;
     this.fixed += call.fixedTokens;
     if (call.brokePrefixAt !== undefined) this.prefixBreaks++;
+  }
+
+  #notePeak(input: number, utilisationPct: number | undefined): void {
+    this.peakInput = Math.max(this.peakInput, input);
+    if (utilisationPct !== undefined)
+      this.peakUtilisationPct = Math.max(this.peakUtilisationPct ?? 0, utilisationPct);
   }
 
   /** What is set against the control's input. */
@@ -67,21 +87,4 @@ export class Usage {
   private known(cost: number): number | undefined {
     return this.billedCalls === 0 || Number.isNaN(cost) ? undefined : cost;
   }
-}
-
-type Played = readonly { readonly calls: readonly Call[] }[];
-
-function sum(parts: Played, aside: true | undefined): Usage {
-  const usage = new Usage();
-  for (const { calls } of parts) for (const call of calls) if (call.aside === aside) usage.add(call);
-  return usage;
-}
-
-/** What production would send and pay, so without the calls made for asides. */
-export function usageOf(parts: Played): Usage {
-  return sum(parts, undefined);
-}
-
-export function asideUsageOf(parts: Played): Usage {
-  return sum(parts, true);
 }

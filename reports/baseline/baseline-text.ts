@@ -1,6 +1,6 @@
-import type { Results } from '../../harness/results/results.ts';
 import { isFailedSummary, isFinished } from '../analysis/cell.ts';
 import { groupBy } from '../analysis/grouping.ts';
+import type { AnyResults } from '../analysis/totals.ts';
 import { listed } from '../text/plain.ts';
 import { type BaselineRow, FORMAT, VERSION } from './baseline.ts';
 import { modeOf, rowKey, snapshot } from './snapshot.ts';
@@ -21,7 +21,7 @@ function rowText({ scenario, model, strategy, probes, ...figures }: BaselineRow)
 }
 
 /** Why a run must not become the standard for later ones. */
-export function whyNoBaseline({ conversations }: Results): string | undefined {
+export function whyNoBaseline({ conversations }: AnyResults): string | undefined {
   if (conversations.some(({ outcome }) => outcome.kind === 'error')) return 'the run had errors';
   if (!conversations.some(isFinished)) return 'nothing ran';
   const idle = conversations.filter(({ findings }) => findings.some(isFailedSummary));
@@ -30,7 +30,7 @@ export function whyNoBaseline({ conversations }: Results): string | undefined {
 }
 
 /** The text of a baseline file. Rows are sorted by name, so reordering a suite changes nothing. */
-export function baselineText(results: Results): string {
+export function baselineText(results: AnyResults): string {
   const rows = groupBy(results.conversations.filter(isFinished), rowKey);
   const texts = [...rows]
     .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -1,7 +1,7 @@
-import type { Conversation, Results } from '../../harness/results/results.ts';
 import type { Check } from '../analysis/analysis.ts';
 import { isFinished } from '../analysis/cell.ts';
 import { groupBy, keyOf } from '../analysis/grouping.ts';
+import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { counted } from '../text/figures.ts';
 import { oneLine, quoted } from '../text/plain.ts';
 import { type BaselineRow, readBaseline } from './baseline.ts';
@@ -9,7 +9,7 @@ import { compareRow, type RowChange } from './compare-row.ts';
 import { judgeChanges } from './judge-changes.ts';
 import { modeOf, rowKey } from './snapshot.ts';
 
-function whyNotCompared(repeats: readonly Conversation[] | undefined): string | undefined {
+function whyNotCompared(repeats: readonly AnyConversation[] | undefined): string | undefined {
   if (!repeats) return 'it is in the baseline but did not run. If that is meant, run with --update-baseline.';
   const outcome = repeats.find((conversation) => !isFinished(conversation))?.outcome;
   if (outcome?.kind === 'error')
@@ -19,8 +19,8 @@ function whyNotCompared(repeats: readonly Conversation[] | undefined): string | 
 
 function checkStrategy(
   rows: readonly BaselineRow[],
-  played: ReadonlyMap<string, Conversation[]>,
-  { criteria }: Results,
+  played: ReadonlyMap<string, AnyConversation[]>,
+  { criteria }: AnyResults,
   version: number,
 ): Check {
   const changes: RowChange[] = [];
@@ -29,7 +29,7 @@ function checkStrategy(
     const repeats = played.get(rowKey(row));
     const problem = whyNotCompared(repeats);
     if (problem) problems.push(`${quoted(row.scenario)}: ${problem}`);
-    else changes.push(compareRow(row, repeats as Conversation[], version));
+    else changes.push(compareRow(row, repeats as AnyConversation[], version));
   }
   const { model, strategy } = rows[0] as BaselineRow;
   const name = `${strategy} on ${model}`;
@@ -41,7 +41,7 @@ const PARTS = ['scenario', 'model', 'strategy'] as const;
 /** A filter or a sample excuses only the rows whose scenario, model or strategy it left out altogether. */
 function selected(
   rows: readonly BaselineRow[],
-  { selection, conversations }: Results,
+  { selection, conversations }: AnyResults,
 ): readonly BaselineRow[] {
   const { filtered, leftOut } = selection;
   if (!filtered && !leftOut) return rows;
@@ -58,7 +58,7 @@ const OLD_FORMAT = [
 ];
 
 /** One check for each model and strategy in the baseline. */
-export function checkBaseline(results: Results, file: string): Check[] {
+export function checkBaseline(results: AnyResults, file: string): Check[] {
   const baseline = readBaseline(file);
   const check = (name: string, outcome: Pick<Check, 'passed' | 'details'>): Check => ({
     kind: 'baseline',

@@ -1,6 +1,7 @@
-import type { Conversation, ProbeResult } from '../../harness/results/results.ts';
+import type { ProbeResult } from '../../harness/results/results.ts';
 import { isFailedSummary } from '../analysis/cell.ts';
 import { isRetained, type Measure } from '../analysis/scores.ts';
+import { type AnyConversation, wholeOf } from '../analysis/totals.ts';
 import { describeProbe } from '../describe-probe.ts';
 import { counted } from '../text/figures.ts';
 import { oneLine, quoted } from '../text/plain.ts';
@@ -10,7 +11,7 @@ import { snapshot } from './snapshot.ts';
 
 /** One repeat of a probe that both runs have. */
 export interface ProbeChange {
-  readonly conversation: Conversation;
+  readonly conversation: AnyConversation;
   readonly place: number;
   /** It passed on every measure that it has, or on one that it has now lost. */
   readonly passedBefore: boolean;
@@ -39,7 +40,7 @@ export interface RowChange {
 function compareProbe(
   old: BaselineProbe,
   place: number,
-  conversation: Conversation,
+  conversation: AnyConversation,
   repeat: number,
   recordedAnew: boolean,
 ): ProbeChange | [] {
@@ -71,7 +72,7 @@ function compareProbe(
 
 export function describeLoss({ conversation, place, lost }: ProbeChange): string {
   const probe = conversation.probes[place] as ProbeResult;
-  return `No longer ${lost === 'recall' ? 'recalled' : 'retained'}: ${describeProbe(conversation, probe)}`;
+  return `No longer ${lost === 'recall' ? 'recalled' : 'retained'}: ${describeProbe(wholeOf(conversation), probe)}`;
 }
 
 /** A baseline of format 1 could not hold these, so their absence from it says nothing. */
@@ -79,7 +80,7 @@ const KINDS_SINCE_FORMAT_2 = ['summary-refused', 'role-order', 'ends-with-assist
 
 function newFindings(
   { old, now, repliesVary }: Pick<RowChange, 'old' | 'now' | 'repliesVary'>,
-  repeats: readonly Conversation[],
+  repeats: readonly AnyConversation[],
   version: number,
 ): string[] {
   const findings = repeats.flatMap((conversation) => conversation.findings);
@@ -100,7 +101,11 @@ function newFindings(
 }
 
 /** Compares the finished repeats of one scenario with their row in a baseline of this format version. */
-export function compareRow(old: BaselineRow, repeats: readonly Conversation[], version: number): RowChange {
+export function compareRow(
+  old: BaselineRow,
+  repeats: readonly AnyConversation[],
+  version: number,
+): RowChange {
   const now = snapshot(repeats);
   const anew = repeats.map((_, at) => (old.recordings?.[at] ?? null) !== (now.recordings?.[at] ?? null));
   const recordedAnew = anew.includes(true);

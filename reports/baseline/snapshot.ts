@@ -1,19 +1,18 @@
 import { createHash } from 'node:crypto';
-import type { Conversation, Results } from '../../harness/results/results.ts';
 import { hasAnswers } from '../../harness/results/results.ts';
 import { groupBy, keyOf } from '../analysis/grouping.ts';
-import { usageOf } from '../analysis/usage.ts';
+import { type AnyConversation, type AnyResults, totalsOf, usageOf } from '../analysis/totals.ts';
 import { clip } from '../text/plain.ts';
 import type { Baseline, BaselineProbe, BaselineRow } from './baseline.ts';
 
 const TEXT_LIMIT = 160;
 const LATENCY_STRETCHES = 20;
 
-export function rowKey({ scenario, model, strategy }: Conversation | BaselineRow): string {
+export function rowKey({ scenario, model, strategy }: AnyConversation | BaselineRow): string {
   return keyOf(scenario, model, strategy);
 }
 
-export function modeOf(results: Results): Baseline['mode'] {
+export function modeOf(results: AnyResults): Baseline['mode'] {
   return hasAnswers(results) ? 'recorded' : 'dry-run';
 }
 
@@ -28,8 +27,8 @@ function perRepeat<Value>(values: readonly (Value | undefined)[]): (Value | null
   return values.some((value) => value !== undefined) ? values.map((value) => value ?? null) : undefined;
 }
 
-function probesOf(repeats: readonly Conversation[]): BaselineProbe[] {
-  return (repeats[0] as Conversation).probes.map(({ question, expected }, place) => ({
+function probesOf(repeats: readonly AnyConversation[]): BaselineProbe[] {
+  return (repeats[0] as AnyConversation).probes.map(({ question, expected }, place) => ({
     question: shortened(question),
     expected: shortened(expected),
     evidence: perRepeat(repeats.map(({ probes }) => probes[place]?.evidence)),
@@ -38,7 +37,7 @@ function probesOf(repeats: readonly Conversation[]): BaselineProbe[] {
 }
 
 /** The most of each kind in any one repeat. */
-function findingsOf(repeats: readonly Conversation[]): Record<string, number> | undefined {
+function findingsOf(repeats: readonly AnyConversation[]): Record<string, number> | undefined {
   const most = new Map<string, number>();
   for (const { findings } of repeats) {
     for (const [kind, { length }] of groupBy(findings, (finding) => finding.kind)) {
@@ -49,9 +48,9 @@ function findingsOf(repeats: readonly Conversation[]): Record<string, number> | 
 }
 
 /** The mean of each stretch of turns, so that the file stays small however long the conversation. */
-function latenciesOf(repeats: readonly Conversation[]): number[] | undefined {
-  const timed = repeats.flatMap(({ turns }) => {
-    const times = turns.flatMap((turn) => turn.latencyMs ?? []);
+function latenciesOf(repeats: readonly AnyConversation[]): number[] | undefined {
+  const timed = repeats.flatMap((each) => {
+    const times = totalsOf(each).latenciesMs;
     const stretches = Math.min(times.length, LATENCY_STRETCHES);
     return times.map((ms, place) => ({ ms, stretch: Math.floor((place * stretches) / times.length) }));
   });
@@ -62,15 +61,12 @@ function latenciesOf(repeats: readonly Conversation[]): number[] | undefined {
 }
 
 /** What a baseline keeps of the finished repeats of one scenario, model and strategy. */
-export function snapshot(repeats: readonly Conversation[]): BaselineRow {
-  const { scenario, model, strategy } = repeats[0] as Conversation;
+export function snapshot(repeats: readonly AnyConversation[]): BaselineRow {
+  const { scenario, model, strategy } = repeats[0] as AnyConversation;
   const usage = repeats.some(({ unmeasured }) => unmeasured !== undefined) ? undefined : usageOf(repeats);
-  const requests = repeats.flatMap(({ calls }) =>
-    calls.filter((call) => call.purpose === 'reply' && !call.aside),
-  );
-  const written = repeats.flatMap(({ calls }) =>
-    calls.filter((call) => call.purpose !== 'judge' && !call.aside),
-  );
+  const totals = repeats.map(totalsOf);
+  const meanOf = (field: 'requests' | 'writtenTokens'): number =>
+    Math.round(totals.reduce((sum, each) => sum + each[field], 0) / repeats.length);
   const costUsd = usage?.costUsd;
   return {
     scenario,
@@ -78,11 +74,9 @@ export function snapshot(repeats: readonly Conversation[]): BaselineRow {
     strategy,
     tokens: usage && Math.round(usage.net / repeats.length),
     costUsd: costUsd && Number((costUsd / repeats.length).toPrecision(6)),
-    requests: Math.round(requests.length / repeats.length),
-    promptTokens: requests[0]?.fixedTokens,
-    outputTokens: Math.round(
-      written.reduce((sum, call) => sum + (call.outputTokens ?? 0), 0) / repeats.length,
-    ),
+    requests: meanOf('requests'),
+    promptTokens: totals.find(({ requests }) => requests > 0)?.promptTokens,
+    outputTokens: meanOf('writtenTokens'),
     findings: findingsOf(repeats),
     recordings: perRepeat(repeats.map(({ recordings }) => recordings)),
     latencyMs: latenciesOf(repeats),

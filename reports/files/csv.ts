@@ -23,18 +23,20 @@ export function decimal(value: number | undefined, digits: number): number | str
   return rounded !== 0 && Math.abs(rounded) < 1e-6 ? rounded.toFixed(digits).replace(/0+$/, '') : rounded;
 }
 
-export function* csv<Item>(columns: Columns<Item>, items: Iterable<Item>): Generator<string> {
+// Names and questions come again for each strategy, and escaping them is most of the work.
+const fields = new Map<string, string>();
+
+export const header = (columns: Columns<never>): string => `${Object.keys(columns).join()}\n`;
+
+export function* rows<Item>(columns: Columns<Item>, items: Iterable<Item>): Generator<string> {
   const readers = Object.values(columns);
-  // Names and questions come again for each strategy, and escaping them is most of the work.
-  const fields = new Map<string, string>();
-  function written(value: Value): Value {
-    if (typeof value !== 'string') return value;
-    if (!fields.has(value)) fields.set(value, field(value));
-    return fields.get(value);
-  }
-  yield `${Object.keys(columns).join()}\n`;
-  for (const item of items) {
-    if (fields.size > FIELDS_KEPT) fields.clear();
-    yield `${readers.map((read) => written(read(item))).join()}\n`;
-  }
+  if (fields.size > FIELDS_KEPT) fields.clear();
+  const written = (value: Value): Value =>
+    typeof value === 'string' ? fields.getOrInsertComputed(value, field) : value;
+  for (const item of items) yield `${readers.map((read) => written(read(item))).join()}\n`;
 }
+
+export const csv = <Item>(columns: Columns<Item>, items: Iterable<Item>): string[] => [
+  header(columns),
+  ...rows(columns, items),
+];

@@ -1,4 +1,4 @@
-import type { Conversation, Results } from '../../harness/results/results.ts';
+import type { Brief, Conversation, Results } from '../../harness/results/results.ts';
 import type { Check } from '../analysis/analysis.ts';
 import { isMiss } from '../analysis/scores.ts';
 import { describeProbe } from '../describe-probe.ts';
@@ -9,10 +9,14 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
 const MISSES_SHOWN = 10;
 const MESSAGE_LIMIT = 500;
 
+type Tag = 'failure' | 'error' | 'skipped';
+
+const TAGS = { finished: undefined, error: 'error', 'not-applicable': 'skipped' } as const;
+
 interface Case {
   readonly classname: string;
   readonly name: string;
-  readonly problem?: { readonly tag: 'failure' | 'error' | 'skipped'; readonly message: string };
+  readonly problem?: { readonly tag: Tag; readonly message: string };
   readonly text: () => string;
 }
 
@@ -38,20 +42,20 @@ function conversationCase(conversation: Conversation): Case {
     name: `${strategy} on ${model}${repeat > 1 ? `, repeat ${repeat}` : ''}`,
   };
   if (outcome.kind === 'error') {
-    const problem = { tag: 'error', message: outcome.message } as const;
+    const problem = { tag: TAGS[outcome.kind], message: outcome.message };
     return { ...names, problem, text: () => describeError(conversation, outcome) };
   }
   if (outcome.kind === 'not-applicable') {
-    return { ...names, problem: { tag: 'skipped', message: outcome.reason }, text: () => '' };
+    return { ...names, problem: { tag: TAGS[outcome.kind], message: outcome.reason }, text: () => '' };
   }
   const misses = (): string[] => probes.filter(isMiss).map((probe) => describeProbe(conversation, probe));
   return { ...names, text: () => firstLines(misses(), MISSES_SHOWN, 'probes.csv').join('\n') };
 }
 
-function counts(cases: readonly Case[]): Record<string, number> {
-  const count = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
+function counts(tags: readonly (Tag | undefined)[]): Record<string, number> {
+  const count = (wanted: Tag): number => tags.filter((tag) => tag === wanted).length;
   return {
-    tests: cases.length,
+    tests: tags.length,
     failures: count('failure'),
     errors: count('error'),
     skipped: count('skipped'),
@@ -67,15 +71,33 @@ function caseXml({ classname, name, problem, text }: Case): string {
   return `${start}>\n      <${tag}${message}>${body}</${tag}>\n    </testcase>\n`;
 }
 
-/** Checks can fail and conversations can err. A wrong answer is a result, so it is only output. */
-export function* junitXml({ conversations }: Results, checks: readonly Check[]): Generator<string> {
-  const suites = { checks: checks.map(checkCase), conversations: conversations.map(conversationCase) };
+export const conversationXml = (conversation: Conversation): string =>
+  caseXml(conversationCase(conversation));
+
+/**
+ * Checks can fail and conversations can err. A wrong answer is a result, so it is only output.
+ * `partOf` gives what `conversationXml` gave.
+ */
+export function* junitXml<Each extends Brief, Chunk>(
+  { conversations }: Results<Each>,
+  checks: readonly Check[],
+  partOf: (conversation: Each) => Iterable<Chunk>,
+): Generator<Chunk | string> {
+  const cases = checks.map(checkCase);
+  const suites = [
+    { name: 'checks', tags: cases.map(({ problem }) => problem?.tag), body: cases.map(caseXml) },
+    {
+      name: 'conversations',
+      tags: conversations.map(({ outcome }) => TAGS[outcome.kind]),
+      body: conversations.values().flatMap(partOf),
+    },
+  ];
   yield '<?xml version="1.0" encoding="UTF-8"?>\n';
-  yield `<testsuites${attributes({ name: 'ctxbench', ...counts(Object.values(suites).flat()) })}>\n`;
-  for (const [name, cases] of Object.entries(suites)) {
-    if (cases.length === 0) continue;
-    yield `  <testsuite${attributes({ name, ...counts(cases) })}>\n`;
-    for (const each of cases) yield caseXml(each);
+  yield `<testsuites${attributes({ name: 'ctxbench', ...counts(suites.flatMap(({ tags }) => tags)) })}>\n`;
+  for (const { name, tags, body } of suites) {
+    if (tags.length === 0) continue;
+    yield `  <testsuite${attributes({ name, ...counts(tags) })}>\n`;
+    yield* body;
     yield '  </testsuite>\n';
   }
   yield '</testsuites>\n';

@@ -3,6 +3,7 @@ import type { Conversation, ProbeResult } from '../../harness/results/results.ts
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import { keyOf } from '../analysis/grouping.ts';
 import { isMiss } from '../analysis/scores.ts';
+import { type AnyConversation, totalsOf, wholeOf } from '../analysis/totals.ts';
 import { placeholdersOf } from '../text/placeholders.ts';
 import { findWanted } from './find-wanted.ts';
 import { type Detail, outcomeOf, type PageConversation, type Text, type TextId } from './page-data.ts';
@@ -41,7 +42,7 @@ class TextTable {
   leastSize = 0;
   readonly #ids = new Map<string, TextId>();
   /** Strategies share their messages, so most are known without reading their text again. */
-  readonly #messageIds = new Map<Message, TextId>();
+  readonly #messageIds = new WeakMap<Message, TextId>();
   readonly #wanted = new Map<TextId, readonly string[]>();
 
   add(text: string): TextId {
@@ -141,12 +142,13 @@ function pageConversation(conversation: Conversation, texts: TextTable): PageCon
 }
 
 /** About the characters of its JSON, texts apart: known before any work is spent on it. */
-function structureSize({ entries, calls, probes, findings }: Conversation): number {
-  const ranges = calls.reduce((sum, { request }) => sum + request.add.length, 0);
-  return 200 + 65 * (entries.length + findings.length) + 140 * (calls.length + probes.length) + 4 * ranges;
+function structureSize(conversation: AnyConversation): number {
+  const { entries, calls, ranges } = totalsOf(conversation);
+  const { probes, findings } = conversation;
+  return 200 + 65 * (entries + findings.length) + 140 * (calls + probes.length) + 4 * ranges;
 }
 
-const isTroubled = ({ outcome, findings, probes }: Conversation): boolean =>
+const isTroubled = ({ outcome, findings, probes }: AnyConversation): boolean =>
   outcome.kind === 'error' || findings.some(({ kind }) => kind !== 'never-fired') || probes.some(isMiss);
 
 /**
@@ -154,11 +156,11 @@ const isTroubled = ({ outcome, findings, probes }: Conversation): boolean =>
  * The rows of the table take turns, so that one strategy's many misses leave room for another's few.
  */
 function byPriority(
-  conversations: readonly Conversation[],
-  failedCheck: (conversation: Conversation) => boolean,
-): Set<Conversation> {
-  const playOf = ({ scenario, model, repeat }: Conversation): string => keyOf(scenario, model, repeat);
-  const controls = new Map<string, Conversation>();
+  conversations: readonly AnyConversation[],
+  failedCheck: (conversation: AnyConversation) => boolean,
+): Set<AnyConversation> {
+  const playOf = ({ scenario, model, repeat }: AnyConversation): string => keyOf(scenario, model, repeat);
+  const controls = new Map<string, AnyConversation>();
   const seen = new Map<string, number>();
   const ranked = conversations.map((conversation) => {
     if (conversation.strategy === CONTROL) controls.set(playOf(conversation), conversation);
@@ -176,17 +178,17 @@ function byPriority(
 
 /** The conversations that fit in about `room` characters of JSON. Texts are shortened before any is left out. */
 export function detailOf(
-  conversations: readonly Conversation[],
+  conversations: readonly AnyConversation[],
   room: number,
-  failedCheck: (conversation: Conversation) => boolean = () => false,
+  failedCheck: (conversation: AnyConversation) => boolean = () => false,
 ): Detail {
   const texts = new TextTable();
-  const kept = new Map<Conversation, PageConversation>();
+  const kept = new Map<AnyConversation, PageConversation>();
   let used = 0;
   for (const conversation of byPriority(conversations, failedCheck)) {
     const size = structureSize(conversation);
     if (used + texts.leastSize + size > room) continue;
-    kept.set(conversation, pageConversation(conversation, texts));
+    kept.set(conversation, pageConversation(wholeOf(conversation), texts));
     used += size;
   }
   return {

@@ -1,8 +1,9 @@
-import type { Conversation, FindingKind, ModelInfo, Results } from '../../harness/results/results.ts';
+import type { FindingKind, ModelInfo, Results } from '../../harness/results/results.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
 import { groupBy } from '../analysis/grouping.ts';
 import { isMiss } from '../analysis/scores.ts';
+import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { errorRoots } from '../overview/problems.ts';
 import { clip, firstLines } from '../text/plain.ts';
 import {
@@ -32,7 +33,7 @@ function settingsOf({ name, use, options }: Results['strategies'][number]): stri
   return [...(use === name ? [] : [use]), ...values].join(', ');
 }
 
-function pageModel(model: ModelInfo, results: Results, analysis: Analysis): PageModel {
+function pageModel(model: ModelInfo, results: AnyResults, analysis: Analysis): PageModel {
   const { name, id, contextWindow } = model;
   const conversations = results.conversations.filter((each) => each.model === name);
   const byStrategy = groupBy(conversations, ({ strategy }) => strategy);
@@ -76,7 +77,7 @@ function pageModel(model: ModelInfo, results: Results, analysis: Analysis): Page
   };
 }
 
-function errorGroups(conversations: readonly Conversation[]): ErrorGroup[] {
+function errorGroups(conversations: readonly AnyConversation[]): ErrorGroup[] {
   return errorRoots(conversations)
     .slice(0, MAX_LINES)
     .map(({ count, conversation: { scenario, model, strategy }, failure }) => ({
@@ -93,14 +94,14 @@ function pageCheck(check: Check): Check {
   return { ...check, details: clipLines(others, 'junit.xml') };
 }
 
-function selectionNotes({ selection: { filtered, shard } }: Results): string[] {
+function selectionNotes({ selection: { filtered, shard } }: AnyResults): string[] {
   return [
     ...(shard ? [`This is shard ${shard.index} of ${shard.count}. Merge the shards before you decide.`] : []),
     ...(filtered ? ['A filter left out part of the suite.'] : []),
   ];
 }
 
-export function overviewOf(results: Results, analysis: Analysis, checks: readonly Check[]): Overview {
+export function overviewOf(results: AnyResults, analysis: Analysis, checks: readonly Check[]): Overview {
   return {
     mode: results.mode,
     control: CONTROL,

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { packageFile } from '../../harness/input/package-file.ts';
-import type { Conversation, Results } from '../../harness/results/results.ts';
 import type { Analysis, Check } from '../analysis/analysis.ts';
 import { keyOf } from '../analysis/grouping.ts';
+import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { detailOf } from './detail.ts';
 import { overviewOf } from './overview.ts';
 
@@ -15,13 +15,13 @@ const MAX_DETAIL = 20_000_000;
 const MARKUP_BYTES = 2000;
 
 /** The conversations as gzipped JSON in base 64, in at most `bytes`. */
-function packedDetail({ conversations }: Results, checks: readonly Check[], bytes: number): string {
+function packedDetail({ conversations }: AnyResults, checks: readonly Check[], bytes: number): string {
   const regressed = new Set(
     checks.flatMap(({ model, strategy, regressions }) =>
       (regressions?.probes ?? []).map(({ scenario, repeat }) => keyOf(scenario, model, strategy, repeat)),
     ),
   );
-  const failedCheck = ({ scenario, model, strategy, repeat }: Conversation): boolean =>
+  const failedCheck = ({ scenario, model, strategy, repeat }: AnyConversation): boolean =>
     regressed.has(keyOf(scenario, model, strategy, repeat));
   for (let room = MAX_DETAIL; ; ) {
     const json = JSON.stringify(detailOf(conversations, room, failedCheck));
@@ -33,7 +33,7 @@ function packedDetail({ conversations }: Results, checks: readonly Check[], byte
 }
 
 /** report.html: one file that draws itself from the data in it and may load nothing. */
-export function renderHtml(results: Results, analysis: Analysis, checks: readonly Check[]): string {
+export function renderHtml(results: AnyResults, analysis: Analysis, checks: readonly Check[]): string {
   const script = readFileSync(packageFile('dist/page.js'), 'utf8');
   const style = readFileSync(packageFile('dist/page.css'), 'utf8');
   // Escaped, it can neither end the script element that holds it nor open a comment there.

@@ -1,7 +1,8 @@
 import { textOf } from '../../harness/messages/message.ts';
 import type { Call, Conversation, Entry, ProbeResult } from '../../harness/results/results.ts';
 import { groupBy } from '../analysis/grouping.ts';
-import { Usage, usageOf } from '../analysis/usage.ts';
+import { usageOf } from '../analysis/totals.ts';
+import { Usage } from '../analysis/usage.ts';
 import { counted, dollars, duration, whole } from '../text/figures.ts';
 import { placeholdersOf } from '../text/placeholders.ts';
 import { quoted } from '../text/plain.ts';

@@ -1,6 +1,6 @@
-import type { Conversation, Results } from '../../harness/results/results.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
 import { groupBy } from '../analysis/grouping.ts';
+import { type AnyConversation, type AnyResults, wholeOf } from '../analysis/totals.ts';
 import { COLUMNS, FIGURE_NAMES, knownFigures } from '../overview/columns.ts';
 import { cellOf } from '../overview/summary-table.ts';
 import { orDash, percent, whole } from '../text/figures.ts';
@@ -52,9 +52,10 @@ function categories(rows: readonly Row[]): string {
 }
 
 /** Each conversation may use an equal share of the room that is left, so a long one cannot crowd out the rest. */
-function* transcripts(conversations: readonly Conversation[], limit: number): Generator<string> {
+function* transcripts(conversations: readonly AnyConversation[], limit: number): Generator<string> {
   let room = limit;
-  for (const [place, conversation] of conversations.entries()) {
+  for (const [place, each] of conversations.entries()) {
+    const conversation = wholeOf(each);
     const share = Math.max(SMALLEST_SHARE, room / (conversations.length - place));
     const head = conversationHead(conversation);
     const mark = blocks('*Cut: the later turns are in calls.csv and results.json.*');
@@ -65,7 +66,7 @@ function* transcripts(conversations: readonly Conversation[], limit: number): Ge
 }
 
 export function reportMarkdown(
-  results: Results,
+  results: AnyResults,
   analysis: Analysis,
   checks: readonly Check[],
 ): Iterable<string> {

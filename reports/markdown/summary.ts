@@ -1,5 +1,5 @@
-import type { Results } from '../../harness/results/results.ts';
 import type { Analysis, Check } from '../analysis/analysis.ts';
+import type { AnyResults } from '../analysis/totals.ts';
 import { COLUMNS } from '../overview/columns.ts';
 import { errorGroups, findingGroups, worthShowing } from '../overview/problems.ts';
 import { failureOf } from '../overview/status.ts';
@@ -48,7 +48,7 @@ function modelSection(
 
 /** The verdicts and what went wrong, with at most `shown` lines in each list. */
 export function* overview(
-  results: Results,
+  results: AnyResults,
   analysis: Analysis,
   checks: readonly Check[],
   shown: number,
@@ -83,7 +83,7 @@ export function* fitted(chunks: Iterable<string>, limit: number, mark: string): 
 
 /** For a pull request or a CI step summary. */
 export function summaryMarkdown(
-  results: Results,
+  results: AnyResults,
   analysis: Analysis,
   checks: readonly Check[],
 ): Iterable<string> {

@@ -1,11 +1,7 @@
-import {
-  type Conversation,
-  type ConversationOutcome,
-  FINDING_KINDS,
-  type Results,
-} from '../../harness/results/results.ts';
+import { type Conversation, type ConversationOutcome, FINDING_KINDS } from '../../harness/results/results.ts';
 import type { Check } from '../analysis/analysis.ts';
 import { groupBy, keyOf } from '../analysis/grouping.ts';
+import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { counted, whole } from '../text/figures.ts';
 import { clip, listed, quoted } from '../text/plain.ts';
 
@@ -15,7 +11,10 @@ const DETAIL_LIMIT = 240;
 const ERROR_LIMIT = 4000;
 const SEVERITIES = ['invalid', 'hollow', 'warning'];
 
-export function describeError({ scenario, model, strategy, repeat }: Conversation, failure: Failure): string {
+export function describeError(
+  { scenario, model, strategy, repeat }: AnyConversation,
+  failure: Failure,
+): string {
   const place = `scenario ${quoted(scenario)}, model ${quoted(model)}, strategy ${quoted(strategy)}`;
   return `${place}${repeat > 1 ? `, repeat ${repeat}` : ''}, turn ${failure.turn}:\n${clip(failure.message, ERROR_LIMIT)}`;
 }
@@ -23,12 +22,12 @@ export function describeError({ scenario, model, strategy, repeat }: Conversatio
 export interface ErrorRoot {
   readonly count: number;
   /** The first conversation that it ended. */
-  readonly conversation: Conversation;
+  readonly conversation: AnyConversation;
   readonly failure: Extract<Conversation['outcome'], { kind: 'error' }>;
 }
 
 /** Errors with the same root, the commonest first. */
-export function errorRoots(conversations: readonly Conversation[]): ErrorRoot[] {
+export function errorRoots(conversations: readonly AnyConversation[]): ErrorRoot[] {
   const errors = conversations.flatMap((conversation) =>
     conversation.outcome.kind === 'error' ? { conversation, failure: conversation.outcome } : [],
   );
@@ -39,7 +38,7 @@ export function errorRoots(conversations: readonly Conversation[]): ErrorRoot[] 
 }
 
 /** For each root of errors, the commonest first: how many conversations it ended, and one of them in full. */
-export function errorGroups({ conversations }: Results): string[] {
+export function errorGroups({ conversations }: AnyResults): string[] {
   return errorRoots(conversations).map(({ count, conversation, failure }) => {
     const scope = count > 1 ? `${counted(count, 'conversation')}, such as ` : '';
     return `${failure.cause} in ${scope}${describeError(conversation, failure)}`;
@@ -47,7 +46,7 @@ export function errorGroups({ conversations }: Results): string[] {
 }
 
 /** A line for each kind of finding, the gravest first, with one example. A strategy that never fired is no fault. */
-export function findingGroups({ conversations }: Results, which: 'all' | 'faults' = 'all'): string[] {
+export function findingGroups({ conversations }: AnyResults, which: 'all' | 'faults' = 'all'): string[] {
   const findings = conversations.flatMap((conversation) =>
     conversation.findings.map((finding) => ({ conversation, finding })),
   );

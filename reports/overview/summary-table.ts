@@ -1,7 +1,7 @@
-import type { Results } from '../../harness/results/results.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Analysis, Check, Interval, Recommendation, Row } from '../analysis/analysis.ts';
 import { groupBy } from '../analysis/grouping.ts';
+import type { AnyResults } from '../analysis/totals.ts';
 import { counted, percent, whole } from '../text/figures.ts';
 import { listed } from '../text/plain.ts';
 import { type FigureName, knownFigures, shownFigure } from './columns.ts';
@@ -66,7 +66,7 @@ export function summaryTables({ rows, recommendations }: Analysis, checks: reado
 }
 
 /** What was run, where the figures come from, and how to read the tables. */
-export function legend(results: Results, { rows }: Analysis): string {
+export function legend(results: AnyResults, { rows }: Analysis): string {
   const total = (source: 'live' | 'replay' | 'estimate'): number =>
     rows.reduce((sum, row) => sum + row.sources[source], 0);
   const sources = { live: total('live'), replayed: total('replay'), estimated: total('estimate') };

@@ -14,6 +14,9 @@ interface Stretch {
   readonly entries: Entry[];
 }
 
+export const stretchName = (chat: string, at: number): string =>
+  at === 0 ? chat : `${chat} (part ${at + 1})`;
+
 /** A chat as scripted scenarios: one for each stretch, in order. */
 export function chatScenarios(chat: Chat, name: string, tally: Tally): Scenario[] {
   const stretches: Stretch[] = [{ carried: [], entries: [] }];
@@ -21,9 +24,7 @@ export function chatScenarios(chat: Chat, name: string, tally: Tally): Scenario[
     if (isEntry(event)) stretches.at(-1)?.entries.push(event);
     else stretches.push({ carried: event.history, entries: [] });
   }
-  return stretches.map((stretch, at) =>
-    scenarioOf(chat, stretch, at === 0 ? name : `${name} (part ${at + 1})`, tally),
-  );
+  return stretches.map((stretch, at) => scenarioOf(chat, stretch, stretchName(name, at), tally));
 }
 
 function scenarioOf(chat: Chat, stretch: Stretch, name: string, tally: Tally): Scenario {

@@ -57,3 +57,12 @@ export function unquoted(value: Json | undefined): Json | undefined {
 /** A tool's result as a model reads it. */
 export const resultText = (value: Json | undefined): string =>
   typeof value === 'string' ? value : value === undefined || value === null ? '' : JSON.stringify(value);
+
+/** The value of a field, from the first of a chat's records that has it. */
+export function fieldOf({ fields }: { readonly fields: readonly unknown[] }, path: string): unknown {
+  for (const owner of fields) {
+    const value = fieldAt(owner, path);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}

@@ -34,19 +34,30 @@ export interface MessageList extends Pick<Chat, 'id' | 'session' | 'place' | 'fi
   readonly request?: LoggedRequest;
 }
 
-/** The lists of messages among a file's records, which are either chats or the messages of chats. */
-export function findLists(
+/** Whether a file's records are chats, rather than the messages of chats. */
+export const areChats = (records: readonly DataRecord[], field: string | undefined): boolean =>
+  !isMessage(records[0]?.value) && records.some((record) => listsIn(record, field).length > 0);
+
+function noteUnused(tally: Tally, count: number): void {
+  if (count > 0) note(tally, 'records left out because they hold no message', count);
+}
+
+/** The lists of messages in records that are chats. */
+export function listsOfChats(
   records: readonly DataRecord[],
   field: string | undefined,
   tally: Tally,
 ): MessageList[] {
-  const inRecords = isMessage(records[0]?.value) ? [] : records.map((record) => listsIn(record, field));
-  const hasChats = inRecords.some((lists) => lists.length > 0);
-  const rows = hasChats ? [] : records.filter(({ value }) => isMessage(value));
-  const used = hasChats ? inRecords.filter((lists) => lists.length > 0) : rows;
-  if (used.length > 0 && used.length < records.length)
-    note(tally, 'records left out because they hold no message', records.length - used.length);
-  return hasChats ? inRecords.flat() : groupMessages(rows);
+  const inRecords = records.map((record) => listsIn(record, field));
+  noteUnused(tally, inRecords.filter((lists) => lists.length === 0).length);
+  return inRecords.flat();
+}
+
+/** The same for records that are one message each. */
+export function listsOfRows(records: readonly DataRecord[], tally: Tally): MessageList[] {
+  const rows = records.filter(({ value }) => isMessage(value));
+  if (rows.length > 0) noteUnused(tally, records.length - rows.length);
+  return groupMessages(rows);
 }
 
 export const sessionOf = (values: readonly unknown[]): string | undefined =>

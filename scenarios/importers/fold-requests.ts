@@ -24,9 +24,19 @@ const sentBy = (record: Chat): Entry[] =>
   record.events.slice(0, record.asRequest?.sent ?? 0).filter(isSpoken);
 const lastOf = <Item>(chain: Chain<Item>): Item => chain.at(-1) as Item;
 
-/** Makes one chat of the records of a log that has one for each request, and so repeats every chat's start. */
-export function foldRequests<Item extends Filed>(records: readonly Item[], tally: Tally): Item[] {
-  const chats = joinShortened(chainsOf(withStoredHistory(records)), tally);
+/** The first messages that a record sent, as folding compares them. */
+export const firstSent = (record: Chat, count: number): string[] => sentBy(record).slice(0, count).map(keyOf);
+
+/**
+ * Makes one chat of the records of a log that has one for each request, and so repeats every chat's start.
+ * `withRequests` names the files in which any record is a request.
+ */
+export function foldRequests<Item extends Filed>(
+  records: readonly Item[],
+  withRequests: ReadonlySet<string>,
+  tally: Tally,
+): Item[] {
+  const chats = joinShortened(chainsOf(withStoredHistory(records), withRequests), tally);
   if (chats.length < records.length)
     note(tally, 'records of single requests folded into their chats', records.length - chats.length);
   return chats;
@@ -47,7 +57,10 @@ function withStoredHistory<Item extends Filed>(records: readonly Item[]): Item[]
 }
 
 /** A record whose messages begin a longer one is an earlier request of that chat. In the order of the log. */
-function chainsOf<Item extends Filed>(records: readonly Item[]): Chain<Item>[] {
+function chainsOf<Item extends Filed>(
+  records: readonly Item[],
+  withRequests: ReadonlySet<string>,
+): Chain<Item>[] {
   const childOf = (nodes: Map<string, Node<Item>>, key: string): Node<Item> => {
     const node = nodes.get(key) ?? { next: new Map(), ends: [], folded: false };
     nodes.set(key, node);
@@ -55,7 +68,6 @@ function chainsOf<Item extends Filed>(records: readonly Item[]): Chain<Item>[] {
   };
   const roots = new Map<string, Node<Item>>();
   // A chat's requests may run on into the next file. A file of finished chats continues no other.
-  const withRequests = new Set(records.filter(({ asRequest }) => asRequest?.request).map(({ file }) => file));
   const scopeOf = ({ session, file }: Item): string => session ?? (withRequests.has(file) ? '' : file);
 
   const byFirst = new Map<Item, { chain: Chain<Item>; path: Node<Item>[] }>();

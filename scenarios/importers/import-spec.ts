@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Path } from '../../harness/input/path.ts';
 
 const sampling = {
   sample: z.int().positive().optional().describe('Keep this many conversations, drawn at random.'),
@@ -97,3 +98,6 @@ export type ImportSpec = z.output<typeof importSpecSchema>;
 export type BenchmarkSpec = Exclude<ImportSpec, { from: 'transcript' }>;
 export type TranscriptSpec = z.output<typeof transcriptSchema>;
 export type Redaction = z.output<typeof redactionSchema>;
+
+/** An error at a key of the suite entry. */
+export type Fault = (path: Path, message: string) => Error;

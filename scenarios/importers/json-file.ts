@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { InputError, messageOf } from '../../harness/errors/errors.ts';
 import { itemsOf, linesOf } from '../../harness/input/read-pieces.ts';
 import { readText, shownPath, unreadable } from '../../harness/input/read-text.ts';
 import type { JsonObject } from '../../harness/messages/message.ts';
 import { isObject } from '../../harness/providers/convert/json.ts';
-import { note, type Tally } from './notices.ts';
+import { addTally, note, type Tally } from './notices.ts';
 
 /** A file that holds one JSON object is parsed as one string, and Node's longest is about 536 million characters. */
 const MAX_DATA_BYTES = 500_000_000;
@@ -23,104 +23,142 @@ export interface DataRecord {
   readonly index: number;
   /** How errors name it: `logs.jsonl:12` or `logs.json: item 12`. */
   readonly place: string;
+  /** In the file. Missing where that was read in one piece. */
+  readonly size?: number;
 }
 
-/**
- * Reads JSON or JSON Lines, whatever the file is called: logs come as `.json`, `.log` and `.txt` too.
- * With a tally, a damaged line is counted there; without one, it is an error.
- */
-export const readRecords = (path: string, tally?: Tally): DataRecord[] =>
-  convertRecords(path, (record) => record, tally);
+/** An item of a list comes unparsed, so that another thread can parse it. */
+export type RawRecord = DataRecord | (Omit<DataRecord, 'value'> & { readonly bytes: Uint8Array });
 
-/** The same, but the items of a list are converted as they are read, so that only what is made of them is held. */
-export function convertRecords<Made>(
-  path: string,
-  convert: (record: DataRecord) => Made,
-  tally?: Tally,
-): Made[] {
+/** The fault is in the file, and not in what its records hold. */
+export class UnreadableFile extends InputError {}
+
+/** The file is not laid out as the reader supposed. */
+class OtherLayout extends Error {}
+
+export function parsed(record: RawRecord): DataRecord {
+  if (!('bytes' in record)) return record;
+  const { bytes, ...rest } = record;
+  if (!isUtf8(bytes)) throw new OtherLayout();
   try {
-    return convertItems(path, convert) ?? readWhole(path, tally).map(convert);
-  } catch (error) {
-    throw error instanceof Error && 'syscall' in error ? unreadable(path, error) : error;
+    return {
+      ...rest,
+      value: JSON.parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString()),
+    };
+  } catch {
+    throw new OtherLayout();
   }
 }
 
-const itemRecord = (value: unknown, file: string, index: number): DataRecord => ({
-  value,
+/** Zero for a file that cannot be read, which its reader then reports. */
+export function bytesIn(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    return 0;
+  }
+}
+
+/**
+ * Streams JSON or JSON Lines into `use`, whatever the file is called: logs come as `.json`, `.log` and `.txt` too.
+ * The layout may show only late in the file, and `use` then starts again, with a new tally.
+ * With a tally, a damaged line is counted there; without one, it is an error.
+ */
+export async function useRecords<Made>(
+  path: string,
+  tally: Tally | undefined,
+  use: (records: Generator<RawRecord>, tally: Tally) => Promise<Made>,
+): Promise<Made> {
+  async function readAs(read: Reader): Promise<Made> {
+    const own: Tally = new Map();
+    const records = withFileErrors(path, read(path, shownPath(path), tally && own));
+    const made = await use(records, own).finally(() => records.return(undefined));
+    if (tally) addTally(tally, own);
+    return made;
+  }
+  for (const read of [readItems, readLines]) {
+    try {
+      return await readAs(read);
+    } catch (error) {
+      if (!(error instanceof OtherLayout)) throw error;
+    }
+  }
+  return readAs(readWhole);
+}
+
+/** `file` is the path as messages show it. */
+type Reader = (path: string, file: string, tally: Tally | undefined) => Generator<RawRecord>;
+
+function* withFileErrors(path: string, records: Iterable<RawRecord>): Generator<RawRecord> {
+  try {
+    yield* records;
+  } catch (error) {
+    if (error instanceof SyntaxError) throw new OtherLayout();
+    const worded = error instanceof Error && 'syscall' in error ? unreadable(path, error) : error;
+    throw worded instanceof InputError ? new UnreadableFile(worded.message) : worded;
+  }
+}
+
+const itemPlace = (file: string, index: number): Omit<DataRecord, 'value'> => ({
   file,
   index,
   place: `${file}: item ${index + 1}`,
 });
 
-/** Undefined unless the file is one list with no fault in it. */
-function convertItems<Made>(path: string, convert: (record: DataRecord) => Made): Made[] | undefined {
-  const file = shownPath(path);
-  const made: Made[] = [];
-  try {
-    for (const bytes of itemsOf(path)) {
-      if (!isUtf8(bytes)) return undefined;
-      made.push(convert(itemRecord(JSON.parse(bytes.toString()), file, made.length)));
-    }
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
-  return made;
+/** One list with no fault in it. */
+function* readItems(path: string, file: string): Generator<RawRecord> {
+  let index = 0;
+  for (const bytes of itemsOf(path)) yield { ...itemPlace(file, index++), bytes, size: bytes.length };
 }
 
-function readWhole(path: string, tally: Tally | undefined): DataRecord[] {
-  const file = shownPath(path);
-  const lines = readLines(path, file);
-  if (lines) {
-    for (const { text, number } of lines.damaged) {
-      if (tally) note(tally, 'damaged lines left out', 1, `${file}:${number}`);
-      else parseJson(text, file, number);
+/** Several lines, of which at least half are a record each. */
+function* readLines(path: string, file: string, tally: Tally | undefined): Generator<DataRecord> {
+  let [number, records, damaged] = [0, 0, 0];
+  let firstDamaged: { text: string; number: number } | undefined;
+  // Each record waits for the next, since a file of one line is not JSON Lines.
+  let waiting: DataRecord | undefined;
+  for (const line of linesOf(path)) {
+    number++;
+    const text = line.toString().trim();
+    if (text === '') continue;
+    const index = records + damaged;
+    // One JSON value over many lines opens with a bracket alone, and is not worth trying line by line.
+    if ((index === 0 && /^[[{]$/.test(text)) || damaged > records + 100) throw new OtherLayout();
+    const value = recordIn(text);
+    if (value === undefined) {
+      damaged++;
+      firstDamaged ??= { text, number };
+      continue;
     }
-    return lines.records;
+    if (!isUtf8(line)) throw new OtherLayout();
+    if (waiting) yield waiting;
+    waiting = { value, file, index, place: `${file}:${number}`, size: line.length };
+    records++;
   }
+  if (!waiting || records + damaged === 1 || records < damaged) throw new OtherLayout();
+  if (firstDamaged && !tally) parseJson(firstDamaged.text, file, firstDamaged.number);
+  if (firstDamaged && tally) note(tally, 'damaged lines left out', damaged, `${file}:${firstDamaged.number}`);
+  yield waiting;
+}
+
+function* readWhole(path: string, file: string): Generator<DataRecord> {
   const text = readText(path, { maxBytes: MAX_DATA_BYTES }).trimEnd();
   if (text === '') throw new InputError(`${file}: the file is empty. Name a file that holds conversations.`);
   // OpenTelemetry's console exporter and `jq` write indented objects one after another.
   const objects = text.startsWith('{') ? text.split(/\n(?=\{)(?<=\n\}\s{0,9}\n)/) : [];
   if (objects.length > 1) {
     let line = 1;
-    return objects.map((object, index) => {
-      const record = itemRecord(parseJson(object, file, line), file, index);
+    for (const [index, object] of objects.entries()) {
+      yield { ...itemPlace(file, index), value: parseJson(object, file, line) };
       line += object.split('\n').length;
-      return record;
-    });
+    }
+    return;
   }
   const value = parseJson(text, file, 1);
-  if (!Array.isArray(value)) return [{ value, file, index: 0, place: file }];
+  if (!Array.isArray(value)) return yield { value, file, index: 0, place: file };
   if (value.length === 0)
     throw new InputError(`${file}: the list is empty. Name a file that holds conversations.`);
-  return value.map((item, index) => itemRecord(item, file, index));
-}
-
-interface Lines {
-  readonly records: DataRecord[];
-  readonly damaged: { readonly text: string; readonly number: number }[];
-}
-
-/** Undefined unless the file has several lines, and at least half of them are a record each. */
-function readLines(path: string, file: string): Lines | undefined {
-  const { records, damaged }: Lines = { records: [], damaged: [] };
-  let number = 0;
-  for (const line of linesOf(path)) {
-    number++;
-    const text = line.toString().trim();
-    if (text === '') continue;
-    const index = records.length + damaged.length;
-    // One JSON value over many lines opens with a bracket alone, and is not worth trying line by line.
-    if ((index === 0 && /^[[{]$/.test(text)) || damaged.length > records.length + 100) return undefined;
-    const value = recordIn(text);
-    if (value === undefined) damaged.push({ text, number });
-    else if (isUtf8(line)) records.push({ value, file, index, place: `${file}:${number}` });
-    else return undefined;
-  }
-  return records.length + damaged.length > 1 && records.length >= damaged.length
-    ? { records, damaged }
-    : undefined;
+  yield* value.map((item, index) => ({ ...itemPlace(file, index), value: item }));
 }
 
 function recordIn(line: string): object | undefined {

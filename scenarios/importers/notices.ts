@@ -14,6 +14,13 @@ export function note(tally: Tally, reason: string, count = 1, place?: string): v
   tally.set(key, (tally.get(key) ?? 0) + count);
 }
 
+export function addTally(tally: Tally, more: Tally): void {
+  for (const [key, count] of more) {
+    const [, reason = key, place] = /^(.*?) \(first: (.*)\)$/s.exec(key) ?? [];
+    note(tally, reason, count, place);
+  }
+}
+
 export const countsOf = (tally: Tally): string =>
   Array.from(tally, ([reason, count]) => `${reason}: ${count}`).join('; ');
 

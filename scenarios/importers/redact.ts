@@ -15,7 +15,7 @@ import { BARE_NUMBER, CARD, EMAIL, type Match, PHONE, type Rule, ruleOf } from '
 const OPAQUE_KEYS = /^(?:type|id|tool_use_id|call_id|signature|thoughtSignature|data|encrypted_content)$/;
 
 export interface Redactor {
-  /** Swaps the scenarios that one chat became: several, if it compacted. They share their stand-ins. */
+  /** Swaps the scenarios that one chat became: several, if it compacted. They share their stand-ins, and keep their names. */
   chat(stretches: readonly Scenario[], tally: Tally): Scenario[];
   /** Swaps a name, a notice or an error. These are numbered across the import, so that names stay distinct. */
   label(text: string): string;
@@ -74,7 +74,6 @@ export async function createRedactor(
       .map((scenario) => swapScenario(scenario, swap, tally))
       .map((scenario) => ({
         ...scenario,
-        name: label(scenario.name),
         ...(Object.keys(standInTokens).length > 0 && { standInTokens }),
       }));
   }

@@ -1,0 +1,22 @@
+import type { ConvertAll } from '../../scenarios/importers/bulk.ts';
+import { type Pool, TASKS_AHEAD } from './pool.ts';
+import { share } from './share.ts';
+
+/** Importing and playing less than this is over before a worker has warmed up. */
+const BYTES_A_THREAD = 2_000_000;
+
+/** Shares the chats or items of an import between the main thread and workers. */
+export const convertOn =
+  (pool: Pool): ConvertAll =>
+  ({ task, bytes, jobs, convert, keep }) => {
+    const workers = pool.workersFor(pool.isAsked ? pool.threads : Math.floor(bytes / BYTES_A_THREAD));
+    return share({
+      jobs,
+      workers: Promise.resolve(Array.from({ length: TASKS_AHEAD }, () => workers).flat()),
+      here: async (job) => keep(await convert(job), job),
+      async there(worker, job) {
+        const made = await worker.run(task, job as never);
+        return made && keep(made as Awaited<ReturnType<typeof convert>>, job);
+      },
+    });
+  };
