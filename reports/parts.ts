@@ -15,15 +15,17 @@ import {
 } from './analysis/totals.ts';
 import { callRows, probeRows } from './files/csv-tables.ts';
 import { conversationXml } from './files/junit.ts';
+import { shortTranscript } from './markdown/report.ts';
 
-const PARTS: readonly PartName[] = ['results', 'probes', 'calls', 'junit'];
+const PARTS: readonly PartName[] = ['results', 'probes', 'calls', 'junit', 'transcript'];
 const MOST_BYTES_A_CHARACTER = 3;
 
 /** Each takes a run's conversations in order. */
 const partWriters = (): Record<PartName, (conversation: Conversation) => Iterable<string>> => ({
   results: conversationWriter(),
-  probes: probeRows,
-  calls: callRows,
+  probes: (conversation) => [probeRows(conversation)],
+  calls: (conversation) => [callRows(conversation)],
+  transcript: (conversation) => [shortTranscript(conversation)],
   junit: (conversation) => [conversationXml(conversation)],
 });
 

@@ -67,9 +67,9 @@ export function keepNewest(
 ): readonly Message[] {
   const question = questionAt(messages);
   let left = budget;
-  for (const [at, message] of messages.entries()) {
+  messages.forEach((message, at) => {
     if (isPinned(message, at, question)) left -= sizeOf(message);
-  }
+  });
   const newestToGo = messages.findLastIndex((message, at) => {
     if (isPinned(message, at, question)) return false;
     left -= sizeOf(message);

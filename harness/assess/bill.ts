@@ -58,7 +58,7 @@ class SeriesCache {
     if (shown) this.#skippedMs += call.at - last.at;
     const write = writesCache(call);
     if (write) this.#last = { at: call.at, input };
-    const use = this.#cache.use({ ...request, scale }, (call.at - this.#skippedMs) / 1000, write);
+    const use = this.#cache.use(request, scale, (call.at - this.#skippedMs) / 1000, write);
     if (!shown) return use;
 
     // Other chats keep the prompt warm, and a miss that the log shows would have cost any strategy as much.
@@ -72,11 +72,10 @@ class SeriesCache {
 function priceCall(
   call: TracedCall,
   request: Measured,
-  model: PricedModel,
+  { price, contextWindow }: Pick<PricedModel, 'price' | 'contextWindow'>,
   { input, output }: Tokens,
   use: CacheUse,
 ): OpenCall {
-  const { price, contextWindow } = model;
   const cached = Math.min(input, use.read);
   const cacheWrite = Math.max(0, Math.min(input, use.held) - cached);
   // A strategy's call that failed was not billed. A refused request is estimated, like those that follow it.
@@ -101,8 +100,20 @@ function priceCall(
     latencyMs: call.latencyMs,
     firstTokenMs: call.firstTokenMs,
     costUsd: isBilled ? price && costOf(price, { input, output, cached, cacheWrite }) : undefined,
-    uncachedCostUsd: isBilled ? price && costOf(price, { input, output }) : undefined,
+    uncachedCostUsd: isBilled
+      ? price && costOf(price, { input, output, cached: 0, cacheWrite: 0 })
+      : undefined,
     failure: call.failure?.message,
+    // Filled in later where they apply. Calls of one shape are quicker to read and to write out.
+    model: undefined,
+    brokePrefixAt: undefined,
+    firedAtTokens: undefined,
+    strategyMs: undefined,
+    clearedToolUses: undefined,
+    clearedThinkingTurns: undefined,
+    clearedInputTokens: undefined,
+    loggedInputTokens: undefined,
+    loggedCostUsd: undefined,
   };
 }
 
@@ -178,8 +189,10 @@ export function billCalls(
     const isSide = 'model' in call;
     const called = isSide ? call.model : model;
     const name = isSide ? `${call.kind} ${called.name}` : '';
-    const own = series.get(name) ?? { requests: new RequestSeries(entries), cache: new SeriesCache(called) };
-    series.set(name, own);
+    const own = series.getOrInsertComputed(name, () => ({
+      requests: new RequestSeries(entries),
+      cache: new SeriesCache(called),
+    }));
 
     const overhead = isSide ? 0 : scale.overhead(call.toolTokens);
     const request = own.requests.measure(call, overhead);
@@ -188,7 +201,13 @@ export function billCalls(
     const tokens = tokensOf(call, request, reply, step);
     const billedPerWeight = tokens.input / (overhead + request.totals.weight || 1);
     const use = own.cache.use(call, request, tokens.input, billedPerWeight, step?.cache);
-    const priced = priceCall(call, request, { ...called, price: priceAt(step, called) }, tokens, use);
+    const priced = priceCall(
+      call,
+      request,
+      { price: priceAt(step, called), contextWindow: called.contextWindow },
+      tokens,
+      use,
+    );
     if (called.name !== model.name) priced.model = called.name;
     if (call.kind !== 'request') return priced;
 

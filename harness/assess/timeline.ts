@@ -26,32 +26,41 @@ export function timelineOf({ entries, calls }: Trace): Timeline {
   const presence: (number[] | undefined)[] = new Array(entries.length);
   const mainRequest: number[] = [];
   const asides = new Map<number, Map<number, boolean>>();
+  /** The entries of the last main request, and how often each stands in it. */
   const last: number[] = [];
   const copies = new Int32Array(entries.length);
-  const count = (indexes: readonly number[], by: number): void => {
-    for (const index of indexes) (copies[index] as number) += by;
-  };
 
-  function addRequest({ seen, aside, turn, reply = 0 }: TracedCall, call: number): void {
+  function addRequest({ seen: { keep, add }, aside, turn, reply = 0 }: TracedCall, call: number): void {
     while (requestsBefore.length < reply) requestsBefore.push(requestTurns.length);
     nextTurns[requestTurns.length] ??= turn;
-    const [came, went] = [fromRanges(seen.add), last.slice(seen.keep)];
-    const touched = came.concat(went);
-    count(came, 1);
-    count(went, -1);
+    // Those that come are counted before those that go, so that one which only moves is never missed.
+    const changed: number[] = [];
+    countRanges(add, 1, changed);
+    for (let at = keep; at < last.length; at++) {
+      if (--(copies[last[at] as number] as number) === 0) changed.push(last[at] as number);
+    }
     if (aside) {
-      asides.set(call, new Map(touched.map((index) => [index, copies[index] !== 0])));
-      count(came, -1);
-      count(went, 1);
+      asides.set(call, new Map(changed.map((index) => [index, copies[index] !== 0])));
+      for (let at = keep; at < last.length; at++) (copies[last[at] as number] as number)++;
+      countRanges(add, -1, []);
       return;
     }
     const request = requestTurns.push(turn) - 1;
-    for (const index of touched) {
+    for (const index of changed) {
       presence[index] ??= [];
-      if ((presence[index].length % 2 === 1) !== (copies[index] !== 0)) presence[index].push(request);
+      presence[index].push(request);
     }
-    last.length = seen.keep;
-    for (const index of came) last.push(index);
+    fromRanges(add, last, keep);
+  }
+
+  function countRanges(ranges: readonly number[], by: number, arrived: number[]): void {
+    for (let at = 0; at < ranges.length; at += 2) {
+      const end = (ranges[at] as number) + (ranges[at + 1] as number);
+      for (let index = ranges[at] as number; index < end; index++) {
+        if (copies[index] === 0) arrived.push(index);
+        (copies[index] as number) += by;
+      }
+    }
   }
 
   for (const [at, call] of calls.entries()) {

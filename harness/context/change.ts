@@ -1,6 +1,6 @@
 import { type Message, textOf } from '../messages/message.ts';
 import { sharedPrefix } from '../messages/shared-prefix.ts';
-import { isMade, type LedgerEntry } from './ledger.ts';
+import { isMade, type Ledger, type LedgerEntry } from './ledger.ts';
 import { quotes, squeezedText } from './quoting.ts';
 import { type Thread, weightOf } from './thread.ts';
 
@@ -19,33 +19,45 @@ export interface Change {
 }
 
 /** How much larger `after` is than `before`, by some measure of an entry. */
-function growthOf(
-  { before, after }: Pick<Change, 'before' | 'after'>,
-  size: (entry: LedgerEntry) => number,
-): number {
+function growthOf({ before, after }: Change, size: (entry: LedgerEntry) => number): number {
   const total = (entries: readonly LedgerEntry[]): number =>
     entries.reduce((sum, entry) => sum + size(entry), 0);
   return total(after) - total(before);
+}
+
+/** The entries of the messages from `from` on, with their sums. */
+function tailOf(
+  ledger: Ledger,
+  messages: readonly Message[],
+  from: number,
+): { entries: LedgerEntry[]; tokens: number; weight: number } {
+  const entries = new Array<LedgerEntry>(messages.length - from);
+  let tokens = 0;
+  let weight = 0;
+  for (let at = from; at < messages.length; at++) {
+    const entry = ledger.of(messages[at] as Message);
+    entries[at - from] = entry;
+    tokens += entry.tokens;
+    weight += entry.weight;
+  }
+  return { entries, tokens, weight };
 }
 
 /** `messages` must all be in the ledger. */
 export function changeOf(thread: Thread, input: readonly Message[], messages: readonly Message[]): Change {
   const { ledger, countTokens } = thread.shared;
   const shared = sharedPrefix(input, messages);
-  const before = input.slice(shared).map((message) => ledger.of(message));
-  const after = messages.slice(shared).map((message) => ledger.of(message));
+  const before = tailOf(ledger, input, shared);
+  const after = tailOf(ledger, messages, shared);
   const inputTokens = (thread.last?.tokens ?? 0) + countTokens(thread.fresh);
   return {
     input,
     messages,
-    before,
-    after,
+    before: before.entries,
+    after: after.entries,
     inputTokens,
-    tokens: inputTokens + growthOf({ before, after }, ({ tokens }) => tokens),
-    weight:
-      (thread.last?.weight ?? 0) +
-      weightOf(thread, thread.fresh) +
-      growthOf({ before, after }, ({ weight }) => weight),
+    tokens: inputTokens + (after.tokens - before.tokens),
+    weight: (thread.last?.weight ?? 0) + weightOf(thread, thread.fresh) + (after.weight - before.weight),
   };
 }
 

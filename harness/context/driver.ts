@@ -6,7 +6,7 @@ import { sharedPrefix } from '../messages/shared-prefix.ts';
 import type { Reply } from '../providers/provider.ts';
 import type { StrategyOutput } from '../strategy/strategy.ts';
 import { type Change, changeOf, differs, fires } from './change.ts';
-import type { LedgerEntry } from './ledger.ts';
+import type { DraftFacts, LedgerEntry } from './ledger.ts';
 import { checkNewMessages, checkRequest, type Fault } from './request-checks.ts';
 import { type Host, runStrategy } from './run-strategy.ts';
 import { type ServerView, serverView } from './server-view.ts';
@@ -46,6 +46,12 @@ export function outputParts(output: StrategyOutput): Exclude<StrategyOutput, rea
   );
 }
 
+function factsOfDrafts(thread: Thread, calls: readonly SideCall[]): DraftFacts {
+  const answered = calls.filter(gaveText);
+  const answers = answered.map(({ text }) => text.trim());
+  return { ...factsOf(thread, 'strategy'), authorship: authorshipOf(answered), answers };
+}
+
 /** What a strategy returned, as messages of the conversation. */
 function identify(
   thread: Thread,
@@ -56,13 +62,13 @@ function identify(
   const shared = sharedPrefix<MessageDraft>(input, output);
   if (shared === input.length && shared === output.length) return input;
   const { ledger } = thread.shared;
-  const answered = calls.filter(gaveText);
-  const answers = answered.map(({ text }) => text.trim());
-  const facts = { ...factsOf(thread, 'strategy'), authorship: authorshipOf(answered), answers };
-  const messages = input.slice(0, shared);
+  let facts: DraftFacts | undefined;
+  const messages = [...output] as Message[];
   for (let at = shared; at < output.length; at++) {
     const draft = output[at] as MessageDraft;
-    messages.push((ledger.find(draft) ?? ledger.identify(draft, at, { ...facts, given: input[at] })).message);
+    if (ledger.find(draft)) continue;
+    facts ??= factsOfDrafts(thread, calls);
+    messages[at] = ledger.identify(draft, at, { ...facts, given: input[at] }).message;
   }
   return messages;
 }
@@ -168,5 +174,5 @@ export function commit(thread: Thread, request: Request, reply?: Reply, replyId?
     taskShown,
   };
   thread.fresh = [];
-  return { ...view, estimate };
+  return { messages: view.messages, cleared: view.cleared, compaction: view.compaction, estimate };
 }

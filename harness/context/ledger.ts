@@ -137,6 +137,9 @@ export class Ledger {
   readonly #byText = new Map<string, LedgerEntry[]>();
   readonly #contents = new Map<string, number>();
   #indexed = 0;
+  #named = 0;
+  /** The entry that was found last. Undefined once a message has two entries, of which only the map knows the newer. */
+  #found: number | undefined = 0;
 
   constructor(countTokens: CountTokens, weigh: Weigh) {
     this.#weigh = weigh;
@@ -146,10 +149,9 @@ export class Ledger {
   /** Freezes the message: conversations share it, so no strategy may change it. */
   add(message: Message, { turn, origin, aside, edits, authorship }: EntryFacts): LedgerEntry {
     deepFreeze(message);
-    const [tokens, reasoningTokens] = [
-      this.#countTokens(message),
-      this.#countTokens(message.native?.reasoning ?? ''),
-    ];
+    const tokens = this.#countTokens(message);
+    const reasoning = message.native?.reasoning;
+    const reasoningTokens = reasoning ? this.#countTokens(reasoning) : 0;
     const entry: LedgerEntry = {
       index: this.entries.length,
       message,
@@ -165,16 +167,24 @@ export class Ledger {
     };
     this.entries.push(entry);
     this.#byMessage.set(message, entry);
-    if (origin !== 'side' && !edits) this.#byId.set(message.id, entry);
+    if (this.#byMessage.size < this.entries.length) this.#found = undefined;
     return entry;
   }
 
+  /** A request mostly holds its messages in the ledger's order, and a neighbour is quicker to try than the map. */
   find(message: MessageDraft): LedgerEntry | undefined {
-    return this.#byMessage.get(message);
+    const { entries } = this;
+    const found = this.#found;
+    if (found === undefined) return this.#byMessage.get(message);
+    let entry = found + 1 < entries.length ? entries[found + 1] : undefined;
+    if (entry?.message !== message) entry = found > 0 ? entries[found - 1] : undefined;
+    if (entry?.message !== message) entry = this.#byMessage.get(message);
+    if (entry) this.#found = entry.index;
+    return entry;
   }
 
   of(message: Message): LedgerEntry {
-    return this.#byMessage.get(message) as LedgerEntry;
+    return this.find(message) as LedgerEntry;
   }
 
   /** The entry of which this one is an edited copy. */
@@ -195,7 +205,7 @@ export class Ledger {
     if (copied) return copied;
 
     const twin = twins.findLast((entry) => entry.origin !== 'side' && !isMade(entry));
-    const named = draft.id === undefined ? twin : this.#byId.get(draft.id);
+    const named = draft.id === undefined ? twin : this.#withId(draft.id);
     // A strategy may give each of its summaries the same id.
     const edits = origin === 'side' || (named && isMade(named) && authorship) ? undefined : named;
     const unchanged = edits !== undefined && sameText(edits.message, draft);
@@ -226,8 +236,17 @@ export class Ledger {
   /** A thread that was resumed holds messages that another ledger named. */
   #newId(): string {
     let number = this.entries.length;
-    while (this.#byId.has(`made.${number}`)) number++;
+    while (this.#withId(`made.${number}`)) number++;
     return `made.${number}`;
+  }
+
+  /** The newest original with this id. */
+  #withId(id: string): LedgerEntry | undefined {
+    for (; this.#named < this.entries.length; this.#named++) {
+      const entry = this.entries[this.#named] as LedgerEntry;
+      if (entry.origin !== 'side' && entry.edits === undefined) this.#byId.set(entry.message.id, entry);
+    }
+    return this.#byId.get(id);
   }
 
   /** Oldest first. The index is built on demand, as most strategies return the objects that they were given. */

@@ -2,7 +2,7 @@ import { type Calibration, familyScale, type TokenScale } from '../cost/token-sc
 import type { Message } from '../messages/message.ts';
 import type { Model } from '../providers/model.ts';
 import type { Entry } from '../results/results.ts';
-import type { CountTokens } from '../tokens/counter.ts';
+import { type CountTokens, counterOf } from '../tokens/counter.ts';
 import { type EntryFacts, Ledger, type LedgerEntry } from './ledger.ts';
 
 /** What a conversation shares with its forks. */
@@ -68,8 +68,9 @@ export function startThread({
   const ledger = new Ledger(countTokens, (message, tokens, reasoning) =>
     scale.weigh(message, billsReasoning ? tokens : tokens - reasoning),
   );
+  const quickly = counterOf(countTokens, (message) => ledger.find(message)?.tokens ?? countTokens(message));
   return {
-    shared: { model, countTokens, scale, ledger, cache: new Map(), compactions: new Map() },
+    shared: { model, countTokens: quickly, scale, ledger, cache: new Map(), compactions: new Map() },
     aside: false,
     turn: 1,
     now: 0,

@@ -19,8 +19,6 @@ export interface CachedRequest {
   readonly ownPreamble: boolean;
   /** What comes before its last breakpoint: as a rule, all of it. */
   readonly cacheable: Prefix;
-  /** How many tokens are billed for each of those above. Minimums and steps go by billed tokens. */
-  readonly scale: number;
 }
 
 /** Billed tokens. */
@@ -44,9 +42,13 @@ export class PromptCache {
     this.#setting = setting;
   }
 
-  /** `now` is in seconds. A request that does not `write`, as on a fork, leaves the cache as it was. */
+  /**
+   * `scale` is how many tokens are billed for each of the request's; minimums and steps go by billed tokens.
+   * `now` is in seconds. A request that does not `write`, as on a fork, leaves the cache as it was.
+   */
   use(
-    { shared, preamble, ownPreamble, cacheable, scale }: CachedRequest,
+    { shared, preamble, ownPreamble, cacheable }: CachedRequest,
+    scale: number,
     now: number,
     write: boolean,
   ): CacheUse {
@@ -73,7 +75,7 @@ export class PromptCache {
     const expiresAt = now + setting.lifetimeSeconds;
     if (live) live.expiresAt = expiresAt;
     while (this.#breakpoints.at(-1) !== hit) this.#breakpoints.pop();
-    this.#breakpoints.push({ ...cacheable, expiresAt });
+    this.#breakpoints.push({ length: cacheable.length, tokens: cacheable.tokens, expiresAt });
     return { read, held: whole < setting.minTokens ? 0 : whole };
   }
 }

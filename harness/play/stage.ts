@@ -214,9 +214,10 @@ export class Stage {
       step,
       added: history.slice(firstMessage).map((message) => shared.ledger.of(message).index),
       latencyMs: answered ? live.reduce((sum, { latencyMs = 0 }) => sum + latencyMs, waitMs) : undefined,
+      answer: undefined,
     };
     // Written first with no answer, so that the turn is kept if the judge fails.
-    const at = this.writer.turns.push({ ...turn, answer: undefined }) - 1;
+    const at = this.writer.turns.push(turn) - 1;
     if (!last) return;
     const calls = live.map(({ call }) => call);
     const toolCalls = live.map(({ reply }) => reply?.toolCalls ?? []);

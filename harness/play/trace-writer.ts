@@ -36,6 +36,7 @@ export class TraceWriter {
   readonly turns: TracedTurn[] = [];
   /** What the model saw in the last request outside any aside. Each request is stored as a change to it. */
   #lastSeen: readonly Message[] = [];
+  #hasForked = false;
   readonly #strategyCalls = new Map<string, number>();
 
   /** Gives the request's place among the calls. */
@@ -64,13 +65,15 @@ export class TraceWriter {
       });
     }
     const seen = this.#rangesOf(thread, view.messages);
+    this.#hasForked ||= aside;
     if (!aside) {
       this.#lastSeen = view.messages;
       // A summary that was first made for a test question belongs to the conversation once that sends it too.
-      for (const index of fromRanges(seen.add))
+      for (const index of this.#hasForked ? fromRanges(seen.add) : [])
         (thread.shared.ledger.entries[index] as LedgerEntry).aside = false;
     }
     const { server, firedAtTokens, faults, strategyMs, tokens: sentTokens } = request;
+    const { source, usage: billed, stop, failure, latencyMs, firstTokenMs } = factsOfAnswer(answer);
     return (
       this.calls.push({
         kind: 'request',
@@ -92,7 +95,12 @@ export class TraceWriter {
         question: thread.question?.index,
         cleared: view.cleared,
         compacted: view.compaction !== undefined,
-        ...factsOfAnswer(answer),
+        source,
+        usage: billed,
+        stop,
+        failure,
+        latencyMs,
+        firstTokenMs,
       }) - 1
     );
   }
@@ -110,7 +118,7 @@ export class TraceWriter {
     }
     const enter = (draft: MessageDraft, index = 0): number =>
       thread.shared.ledger.identify(draft, index, factsOf(thread, 'side')).index;
-    const seen = { keep: 0, add: toRanges(messages.map(enter)) };
+    const seen = { keep: 0, add: toRanges(messages, enter) };
     const reply = answer.failure
       ? undefined
       : enter({ role: 'assistant', content: answer.reply?.content ?? text });
@@ -133,6 +141,6 @@ export class TraceWriter {
 
   #rangesOf({ shared: { ledger } }: Thread, messages: readonly Message[]): RequestRanges {
     const keep = sharedPrefix(this.#lastSeen, messages);
-    return { keep, add: toRanges(messages.slice(keep).map((message) => ledger.of(message).index)) };
+    return { keep, add: toRanges(messages, (message) => ledger.of(message).index, keep) };
   }
 }

@@ -1,10 +1,15 @@
 import type { Call } from './results.ts';
 
-/** Runs of consecutive numbers, as first and count in pairs. */
-export function toRanges(indexes: readonly number[]): number[] {
+/** Runs of consecutive numbers, as first and count in pairs. They number the items from `from` on. */
+export function toRanges<Item>(
+  items: readonly Item[],
+  indexOf: (item: Item, at: number) => number,
+  from = 0,
+): number[] {
   const ranges: number[] = [];
   let next = -1;
-  for (const index of indexes) {
+  for (let at = from; at < items.length; at++) {
+    const index = indexOf(items[at] as Item, at);
     if (index === next) (ranges[ranges.length - 1] as number) += 1;
     else ranges.push(index, 1);
     next = index + 1;
@@ -13,12 +18,18 @@ export function toRanges(indexes: readonly number[]): number[] {
   return ranges.slice();
 }
 
-/** The numbers that `toRanges` was given, added to `indexes`. */
-export function fromRanges(ranges: readonly number[], indexes: number[] = []): number[] {
+/** The numbers that `toRanges` made ranges of. They replace those of `indexes` after the first `keep`. */
+export function fromRanges(
+  ranges: readonly number[],
+  indexes: number[] = [],
+  keep = indexes.length,
+): number[] {
+  let length = keep;
   for (let at = 0; at < ranges.length; at += 2) {
-    const [first, count] = [ranges[at] as number, ranges[at + 1] as number];
-    for (let offset = 0; offset < count; offset++) indexes.push(first + offset);
+    const end = (ranges[at] as number) + (ranges[at + 1] as number);
+    for (let index = ranges[at] as number; index < end; index++) indexes[length++] = index;
   }
+  if (length < indexes.length) indexes.length = length;
   return indexes;
 }
 

@@ -53,14 +53,18 @@ export function createCounter(
     return count;
   }
 
-  return (input) => {
+  return counterOf(countText, countMessage);
+}
+
+export const counterOf =
+  (countText: (text: string) => number, countMessage: (message: MessageDraft) => number): CountTokens =>
+  (input) => {
     if (typeof input === 'string') return countText(input);
-    if ('role' in input) return countMessage(input);
+    if (!Array.isArray(input)) return countMessage(input as MessageDraft);
     let total = 0;
     for (const message of input) total += countMessage(message);
     return total;
   };
-}
 
 export function countToolTokens(tools: readonly ToolDefinition[], countTokens: CountTokens): number {
   if (tools.length === 0) return 0;

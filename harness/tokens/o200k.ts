@@ -172,7 +172,7 @@ function countMerged(table: Table, tokens: number, bytes: Uint8Array, start: num
 
 /** Most pieces are this short, and fit three 32-bit words. */
 const SHORT = 12;
-const RECENT_BITS = 16;
+const RECENT_BITS = 15;
 /** By a length and then a word: the bits of that word which a piece of that length fills. */
 const MASKS = Int32Array.from({ length: 4 * (SHORT + 1) }, (_, at) => {
   const bytes = Math.min(4, Math.max(0, (at >> 2) - 4 * (at & 3)));

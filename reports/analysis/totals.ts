@@ -24,7 +24,7 @@ export interface Totals {
 }
 
 /** The files that have a part for each conversation, which takes its entries or calls to write. */
-export type PartName = 'results' | 'probes' | 'calls' | 'junit';
+export type PartName = 'results' | 'probes' | 'calls' | 'junit' | 'transcript';
 
 /** A conversation of a large run, whose entries, calls and turns are not in memory. */
 export interface StoredConversation extends Brief {

@@ -83,7 +83,7 @@ const PROBE_COLUMNS: Columns<Within<ProbeResult>> = {
 
 export const PROBES_HEADER = header(PROBE_COLUMNS);
 
-export const probeRows = (conversation: Conversation): Iterable<string> =>
+export const probeRows = (conversation: Conversation): string =>
   rows(
     PROBE_COLUMNS,
     conversation.probes.map((item) => ({ conversation, item })),
@@ -142,8 +142,7 @@ const CALL_COLUMNS: Columns<CallSoFar> = {
 
 export const CALLS_HEADER = header(CALL_COLUMNS);
 
-export const callRows = (conversation: Conversation): Iterable<string> =>
-  rows(CALL_COLUMNS, callsSoFar(conversation));
+export const callRows = (conversation: Conversation): string => rows(CALL_COLUMNS, callsSoFar(conversation));
 
 export function findingsCsv({ conversations }: Results<Brief>): Iterable<string> {
   const columns: Columns<Within<Finding, Brief>> = {

@@ -1,3 +1,4 @@
+import type { Conversation } from '../../harness/results/results.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
 import { groupBy } from '../analysis/grouping.ts';
 import { type AnyConversation, type AnyResults, wholeOf } from '../analysis/totals.ts';
@@ -51,15 +52,31 @@ function categories(rows: readonly Row[]): string {
   );
 }
 
+const CUT = blocks('*Cut: the later turns are in calls.csv and results.json.*');
+
+function transcriptOf(conversation: Conversation, bytes: number): string {
+  const head = conversationHead(conversation);
+  return head + [...fitted(turnBlocks(conversation), bytes - Buffer.byteLength(head), CUT)].join('');
+}
+
+/**
+ * The transcript of a conversation that hides most of its turns, if any share holds it whole; otherwise empty.
+ * Thousands of these fit the report, and reading each back for so little would take long.
+ */
+export function shortTranscript(conversation: Conversation): string {
+  const { turns } = conversation;
+  if (10 * turns.filter(({ hidden }) => !hidden).length > turns.length) return '';
+  const text = transcriptOf(conversation, SMALLEST_SHARE);
+  return text.endsWith(CUT) ? '' : text;
+}
+
 /** Each conversation may use an equal share of the room that is left, so a long one cannot crowd out the rest. */
 function* transcripts(conversations: readonly AnyConversation[], limit: number): Generator<string> {
   let room = limit;
-  for (const [place, each] of conversations.entries()) {
-    const conversation = wholeOf(each);
+  for (const [place, conversation] of conversations.entries()) {
     const share = Math.max(SMALLEST_SHARE, room / (conversations.length - place));
-    const head = conversationHead(conversation);
-    const mark = blocks('*Cut: the later turns are in calls.csv and results.json.*');
-    const text = head + [...fitted(turnBlocks(conversation), share - Buffer.byteLength(head), mark)].join('');
+    const short = 'part' in conversation && Buffer.from(conversation.part('transcript')).toString();
+    const text = short || transcriptOf(wholeOf(conversation), share);
     room -= Buffer.byteLength(text);
     yield text;
   }

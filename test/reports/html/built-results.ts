@@ -52,7 +52,7 @@ function conversation({ scenario, model, strategy, trim, turns, size, answer, se
       turn,
       purpose: 'reply',
       source: 'replay',
-      request: { keep, add: toRanges(request.slice(keep)) },
+      request: { keep, add: toRanges(request, (index) => index, keep) },
       reply: history.at(-1),
       messages: request.length,
       userMessages: turn,
