@@ -10,6 +10,7 @@ import { renderHtml } from './html/render-html.ts';
 import { reportMarkdown } from './markdown/report.ts';
 import { summaryMarkdown } from './markdown/summary.ts';
 import { partsOf } from './parts.ts';
+import type { ResultsDraft } from './results-draft.ts';
 
 export const RESULTS_FILE = 'results.json';
 
@@ -30,6 +31,7 @@ export function writeReports(
   analysis: Analysis,
   checks: readonly Check[],
   dir: string,
+  draft?: ResultsDraft,
 ): void {
   const table = (header: string, name: PartName): Iterable<string | Uint8Array> =>
     Iterator.concat([header], results.conversations.values().flatMap(partsOf(name)));
@@ -50,7 +52,7 @@ export function writeReports(
   for (const [name, chunks] of Object.entries(files)) {
     try {
       mkdirSync(dir, { recursive: true });
-      replaceFile(join(dir, name), chunks());
+      if (name !== RESULTS_FILE || !draft?.finish()) replaceFile(join(dir, name), chunks());
     } catch (error) {
       // Beside the new log, an earlier run's reports would pass for this one's.
       for (const stale of name === RESULTS_FILE ? [] : names.slice(names.indexOf(name)))

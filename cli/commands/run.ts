@@ -2,7 +2,6 @@ import { DEFAULT_MAX_COST_USD } from '../../harness/recording/budget.ts';
 import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import { counted, dollars } from '../../reports/text/figures.ts';
 import { EXIT } from '../run/conclude.ts';
-import { limitHeapGrowth } from '../run/heap.ts';
 import type { RunOptions } from '../run/options.ts';
 import { type Run, runForReports } from '../run/run.ts';
 import type { Spending } from '../run/spending-guard.ts';
@@ -68,8 +67,6 @@ function printNextSteps(suite: string, options: RunOptions, outcome: Run<AnyConv
 
 export async function runCommand(suite: string, flags: RunFlags): Promise<number> {
   const { maxCost, scenario, tag, strategy, model, ...sameName } = flags;
-  // The largest inputs are those of dry runs, and a short replay would lose a tenth of its speed.
-  const reviewHeap = limitHeapGrowth(flags.dryRun === true);
   const progress = showProgress(process.stderr);
   const options: RunOptions = {
     ...sameName,
@@ -81,10 +78,7 @@ export async function runCommand(suite: string, flags: RunFlags): Promise<number
     models: model,
     signal: abortOnInterrupt(),
     onForecast: (spending) => tell(describeRecording(spending)),
-    onProgress(update) {
-      reviewHeap();
-      progress.update(update);
-    },
+    onProgress: progress.update,
   };
   const outcome = await runForReports(options).finally(progress.close);
   printConclusion(outcome, flags.out);

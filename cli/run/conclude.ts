@@ -10,6 +10,7 @@ import type { AnyConversation, AnyResults } from '../../reports/analysis/totals.
 import { whyNoBaseline } from '../../reports/baseline/baseline-text.ts';
 import { checkBaseline } from '../../reports/baseline/check-baseline.ts';
 import { checkGates } from '../../reports/gates.ts';
+import type { ResultsDraft } from '../../reports/results-draft.ts';
 import { RESULTS_FILE, WriteError, writeReports } from '../../reports/write-reports.ts';
 import { commandLine } from '../terminal/shell.ts';
 import { writeBaseline } from './baseline-file.ts';
@@ -32,6 +33,8 @@ export interface ConcludeOptions {
   /** Where to write these results as a baseline, if they are fit to be one. */
   readonly newBaseline?: string;
   readonly out?: string;
+  /** What the run has written of `out`'s results.json. */
+  readonly draft?: ResultsDraft;
 }
 
 /** The run finished, but a report or the baseline could not be written. */
@@ -58,10 +61,11 @@ function spareFolder(): string | undefined {
 function saveReports(
   { results, analysis, checks }: Conclusion<AnyConversation>,
   out: string,
+  draft: ResultsDraft | undefined,
 ): string | undefined {
   function failureIn(dir: string): WriteError | undefined {
     try {
-      return void writeReports(results, analysis, checks, dir);
+      return void writeReports(results, analysis, checks, dir, dir === out ? draft : undefined);
     } catch (error) {
       if (error instanceof WriteError) return error;
       throw error;
@@ -95,7 +99,7 @@ function exitCodeOf(results: AnyResults, checks: readonly Check[]): Conclusion['
 /** Judges a results log and writes its reports. */
 export function conclude<Each extends AnyConversation>(
   played: Results<Each>,
-  { baseline, newBaseline, out }: ConcludeOptions,
+  { baseline, newBaseline, out, draft }: ConcludeOptions,
 ): Conclusion<Each> {
   const results = blame(played);
   const analysis = analyse(results);
@@ -110,7 +114,7 @@ export function conclude<Each extends AnyConversation>(
   const baselineWritten = unfit ? undefined : newBaseline;
   const conclusion = { results, analysis, checks, exitCode: exitCodeOf(results, checks) };
   const problems = [
-    out !== undefined && saveReports(conclusion, out),
+    out !== undefined && saveReports(conclusion, out, draft),
     baselineWritten !== undefined && saveBaseline(results, baselineWritten),
   ].filter(Boolean);
   if (problems.length > 0) throw new UnwrittenError(problems.join('\n'), conclusion);

@@ -6,7 +6,9 @@ import type { Played, PlayOptions } from '../../harness/run/plan.ts';
 import { forecast } from '../../harness/run/play.ts';
 import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import { readBaseline } from '../../reports/baseline/baseline.ts';
-import { createStore } from '../../reports/parts.ts';
+import { ResultsDraft } from '../../reports/results-draft.ts';
+import { createStore } from '../../reports/store.ts';
+import { RESULTS_FILE } from '../../reports/write-reports.ts';
 import { readEnvironment } from '../suite/environment.ts';
 import { loadSuite } from '../suite/load-suite.ts';
 import { describePlan, type SelectedSuite, select } from '../suite/select.ts';
@@ -114,10 +116,16 @@ async function runKeeping(
   }
 
   const secrets = secretsOfRun(whole.plan, env);
-  const storing = kept === 'totals' ? { store: createStore(spool), secrets } : undefined;
+  const resultsFor = <Each extends AnyConversation>(
+    played: Pick<Played<Each>, 'conversations' | 'look'>,
+  ): Results<Each> => withoutSecrets(resultsOf(suite, mode, played), secrets);
+  using draft =
+    out === undefined
+      ? undefined
+      : new ResultsDraft(join(out, RESULTS_FILE), resultsFor({ conversations: [] }));
+  const storing = kept === 'totals' ? { store: createStore(spool, draft), secrets } : undefined;
   const played = await playShared(plan, { ...playOptions, onProgress: options.onProgress }, pool, storing);
-  const results = withoutSecrets(resultsOf(suite, mode, played), secrets);
-  const conclusion = conclude(results, { baseline, newBaseline: toWrite, out });
+  const conclusion = conclude(resultsFor(played), { baseline, newBaseline: toWrite, out, draft });
   const missing = hasMisses(played) ? await foresee() : undefined;
   return {
     ...conclusion,

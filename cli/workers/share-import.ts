@@ -13,10 +13,9 @@ export const convertOn =
     return share({
       jobs,
       workers: Promise.resolve(Array.from({ length: TASKS_AHEAD }, () => workers).flat()),
-      here: async (job) => keep(await convert(job), job),
-      async there(worker, job) {
-        const made = await worker.run(task, job as never);
-        return made && keep(made as Awaited<ReturnType<typeof convert>>, job);
-      },
+      here: convert,
+      there: (worker, job) =>
+        worker.run(task, job as never) as Promise<Awaited<ReturnType<typeof convert>> | undefined>,
+      keep,
     });
   };

@@ -10,7 +10,8 @@ import {
   wholeScenario,
 } from '../../harness/scenario/stored-scenario.ts';
 import type { AnyConversation } from '../../reports/analysis/totals.ts';
-import type { Store } from '../../reports/parts.ts';
+import type { WrittenScenario } from '../../reports/parts.ts';
+import type { Store } from '../../reports/store.ts';
 import { writeClean } from '../run/without-secrets.ts';
 import { type Pool, TASKS_AHEAD, type Worker } from './pool.ts';
 import { share } from './share.ts';
@@ -22,8 +23,8 @@ const [TRIAL_MS, WORTH_SHARING_MS] = [200, 1500];
 const LARGEST_BATCH = 3000;
 /** A run that plays fewer messages on one thread keeps its conversations as they are. */
 const WORTH_STORING = 30_000;
-/** With fewer scenarios for each thread, one that took a batch ahead would leave the others idle. */
-const MANY_SCENARIOS = 16;
+/** A scenario above this share of one thread's work could leave the other threads idle at the end. */
+const LARGE_SHARE = 1 / 16;
 
 interface Batch {
   readonly scenarios: readonly AnyScenario[];
@@ -32,14 +33,20 @@ interface Batch {
   readonly turns: number;
 }
 
-/** The largest scenarios first, and smaller batches toward the end, so that all threads finish together. */
-function batchesOf(plan: Plan, threads: number): Batch[] {
+/**
+ * Batches get smaller toward the end, so that all threads finish together. Large scenarios go first for the same
+ * reason. With none, they keep their order, and their results can be written as they come.
+ */
+function batchesOf(plan: Plan, threads: number): { batches: Batch[]; areEven: boolean } {
   const plays = modelsOf(plan).length * plan.strategies.length * plan.repeats;
   const sized = plan.scenarios.map((scenario) => ({ scenario, ...outlineOf(scenario) }));
   let left = plays * sized.reduce((sum, { messages }) => sum + messages, 0);
+  const areEven =
+    threads < 2 || sized.every(({ messages }) => plays * messages <= (LARGE_SHARE * left) / threads);
+  if (!areEven) sized.sort((a, b) => b.messages - a.messages);
   const batches: { scenarios: AnyScenario[]; size: number; turns: number }[] = [];
   let full = 0;
-  for (const { scenario, messages, turns } of sized.sort((a, b) => b.messages - a.messages)) {
+  for (const { scenario, messages, turns } of sized) {
     let batch = batches.at(-1);
     if (!batch || batch.size >= full) {
       batch = { scenarios: [], size: 0, turns: 0 };
@@ -51,8 +58,11 @@ function batchesOf(plan: Plan, threads: number): Batch[] {
     batch.turns += plays * turns;
     left -= plays * messages;
   }
-  return batches;
+  return { batches, areEven };
 }
+
+/** What a thread makes of one scenario. */
+type Made = Conversation[] | WrittenScenario;
 
 /** Where a run may put its conversations, and what they must not show. */
 export interface Storing {
@@ -72,7 +82,7 @@ export async function playShared(
   if (options.mode === 'record' || hasRounds || hasAgents) return play(plan, options);
   checkPlan(plan, options.mode === 'dry-run');
 
-  const batches = batchesOf(plan, Math.min(pool.threads, plan.scenarios.length));
+  const { batches, areEven } = batchesOf(plan, Math.min(pool.threads, plan.scenarios.length));
   const sumOf = (field: 'size' | 'turns'): number => batches.reduce((sum, batch) => sum + batch[field], 0);
   const [size, totals] = [sumOf('size'), { turns: sumOf('turns'), liveCalls: 0, spentUsd: 0 }];
   /** Of the finished batches, and of the main thread's current one. */
@@ -84,7 +94,7 @@ export async function playShared(
   let players: Worker[] | undefined;
   function callWorkers(): void {
     const all = pool.playersFor(plan, options);
-    const ahead = plan.scenarios.length >= MANY_SCENARIOS * pool.threads ? TASKS_AHEAD : 1;
+    const ahead = areEven ? TASKS_AHEAD : 1;
     players = all;
     resolve(Array.from({ length: ahead }, () => all).flat());
   }
@@ -105,21 +115,21 @@ export async function playShared(
     },
   });
 
-  async function here(batch: Batch): Promise<(readonly AnyConversation[])[]> {
+  async function here(batch: Batch): Promise<Made[]> {
     sizeHere = batch.size;
     const played = byScenario(batch.scenarios, await playHere(batch.scenarios));
     [turnsDone, turnsHere, sizeDone] = [turnsDone + batch.turns, 0, sizeDone + batch.size];
     if (!storing || size < WORTH_STORING) return played;
-    return played.map((own) => storing.store(writeClean(own, storing.secrets)));
+    return played.map((own) => writeClean(own, storing.secrets));
   }
 
-  async function there(worker: Worker, batch: Batch): Promise<(readonly AnyConversation[])[] | undefined> {
+  async function there(worker: Worker, batch: Batch): Promise<Made[] | undefined> {
     const scenarios = batch.scenarios.map(portableScenario);
     if (storing) {
       const written = await worker.run('playAndWrite', { scenarios, secrets: storing.secrets });
       if (written) turnsDone += batch.turns;
       report();
-      return written?.map(storing.store);
+      return written;
     }
     const packed = await worker.run('play', scenarios);
     const played = packed?.map((texts, at) =>
@@ -131,7 +141,9 @@ export async function playShared(
   }
 
   if (pool.isAsked || pool.isStarted) callWorkers();
-  const played = (await share({ jobs: batches, workers, here, there })).flat();
+  const keep = (made: Made[]): (readonly AnyConversation[])[] =>
+    made.map((each) => (Array.isArray(each) ? each : (storing as Storing).store(each)));
+  const played = (await share({ jobs: batches, workers, here, there, keep })).flat();
   const byName = new Map(played.map((own) => [own[0]?.scenario, own]));
   const conversations = plan.scenarios.flatMap(({ name }) => byName.get(name) ?? []);
   return { conversations, liveCalls: 0, spentUsd: 0 };

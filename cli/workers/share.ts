@@ -1,60 +1,78 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Worker } from './pool.ts';
 
-export interface Sharing<Job, Result> {
+export interface Sharing<Job, Made, Kept> {
   readonly jobs: Iterable<Job>;
   /** Settles when there are workers to help, if ever. One that is listed twice takes two jobs at a time. */
   readonly workers: Promise<readonly Worker[]>;
-  readonly here: (job: Job) => Promise<Result>;
+  readonly here: (job: Job) => Made | Promise<Made>;
   /** Undefined if the worker failed. */
-  readonly there: (worker: Worker, job: Job) => Promise<Result | undefined>;
+  readonly there: (worker: Worker, job: Job) => Promise<Made | undefined>;
+  /** Called in the jobs' order, as soon as that allows. */
+  readonly keep: (made: Made, job: Job) => Kept;
 }
 
 /**
  * Each thread takes the next job when it is free, and what a worker fails at is done again here.
- * The results come in the jobs' order, and an error is that of the first job to have one, as with a single thread.
+ * An error is that of the first job to have one, as with a single thread.
  */
-export async function share<Job, Result>({
-  jobs,
-  workers,
-  here,
-  there,
-}: Sharing<Job, Result>): Promise<Result[]> {
-  const waiting = jobs[Symbol.iterator]();
-  const results: Result[] = [];
-  /** By a job's place: what is left to do for it, or to throw. */
-  const unfinished = new Map<number, () => Promise<Result>>();
+export async function share<Job, Made, Kept>(sharing: Sharing<Job, Made, Kept>): Promise<Kept[]> {
+  const waiting = sharing.jobs[Symbol.iterator]();
+  const kept: Kept[] = [];
+  /** These go by a job's place. */
+  const early = new Map<number, { made: Made; job: Job }>();
+  const errors = new Map<number, unknown>();
+  const returned: { at: number; job: Job }[] = [];
   let taken = 0;
-  let isOver = false;
 
-  async function work(attempt: (job: Job) => Promise<Result | undefined>): Promise<void> {
-    while (!isOver) {
-      const at = taken++;
+  function take(): { at: number; job: Job } | undefined {
+    try {
+      const next = errors.size === 0 ? waiting.next() : undefined;
+      return next && !next.done ? { at: taken++, job: next.value } : undefined;
+    } catch (error) {
+      return void errors.set(taken, error);
+    }
+  }
+
+  function finish(at: number, made: Made, job: Job): void {
+    early.set(at, { made, job });
+    for (let next = early.get(kept.length); next; next = early.get(kept.length)) {
+      early.delete(kept.length);
+      kept.push(sharing.keep(next.made, next.job));
+    }
+  }
+
+  async function workOn(worker: Worker): Promise<void> {
+    for (let next = take(); next; next = take()) {
       try {
-        const { done, value: job } = waiting.next();
-        if (done) return;
-        const result = await attempt(job);
-        if (result === undefined) return void unfinished.set(at, () => here(job));
-        results[at] = result;
+        const made = await sharing.there(worker, next.job);
+        if (made === undefined) return void returned.push(next);
+        finish(next.at, made, next.job);
       } catch (error) {
-        unfinished.set(at, () => Promise.reject(error));
-        isOver = true;
+        errors.set(next.at, error);
       }
     }
   }
 
+  async function workHere(): Promise<void> {
+    for (let next = returned.shift() ?? take(); next; next = returned.shift() ?? take()) {
+      try {
+        finish(next.at, await sharing.here(next.job), next.job);
+      } catch (error) {
+        errors.set(next.at, error);
+      }
+      // Lets in the workers' results, and signals.
+      await setImmediate();
+    }
+  }
+
   const helping: Promise<void>[] = [];
-  void workers.then((all) => helping.push(...all.map((worker) => work((job) => there(worker, job)))));
+  void sharing.workers.then((all) => helping.push(...all.map(workOn)));
   // Workers that are there already take the first jobs.
   await Promise.resolve();
-  await work(async (job) => {
-    const result = await here(job);
-    // Lets in the workers' results, and signals.
-    await setImmediate();
-    return result;
-  });
-  isOver = true;
+  await workHere();
   await Promise.all(helping);
-  for (const [at, finish] of [...unfinished].sort(([a], [b]) => a - b)) results[at] = await finish();
-  return results;
+  await workHere();
+  if (errors.size > 0) throw errors.get(Math.min(...errors.keys()));
+  return kept;
 }

@@ -66,7 +66,7 @@ export const playAndWrite = (task: {
       writeClean(own, task.secrets),
     );
     // Handed over rather than copied.
-    const buffers = written.map(({ bytes }) => bytes.buffer);
+    const buffers = written.flatMap(({ results, others }) => [results.bytes.buffer, others.bytes.buffer]);
     return Piscina.move({
       [Piscina.transferableSymbol]: buffers,
       [Piscina.valueSymbol]: written,

@@ -1,5 +1,5 @@
 import type { LedgerEntry } from '../context/ledger.ts';
-import type { Trace, TracedAnswer, TracedRequest, TracedTurn } from '../play/trace.ts';
+import type { Trace, TracedAnswer, TracedRequest } from '../play/trace.ts';
 import type { Cause, EvidenceState, ProbeResult } from '../results/results.ts';
 import type { Probe, Scenario, StepProbe, Turn } from '../scenario/scenario.ts';
 import { isRefusalInWords } from '../scoring/refusal.ts';
@@ -215,37 +215,43 @@ function stepResults(scoring: Scoring): ProbeResult[] {
   });
 }
 
+/** The scripted messages that probes name as their evidence. */
+function evidenceById({ turns }: Scenario, entries: readonly LedgerEntry[]): Map<string, LedgerEntry> {
+  const named = new Set<string>();
+  for (const { probes } of turns) {
+    for (const { evidence = [] } of probes)
+      for (const ref of evidence) if ('message' in ref) named.add(ref.message);
+  }
+  const found = entries.filter(({ origin, message }) => origin === 'script' && named.has(message.id));
+  return new Map(found.map((entry) => [entry.message.id, entry]));
+}
+
 function turnResults(scoring: Scoring): ProbeResult[] {
   const { scenario, trace } = scoring;
   if (trace.turns.every(({ answer }) => !answer)) return [];
-  const scriptedOf = ({ added }: TracedTurn): LedgerEntry[] =>
-    added.map((index) => trace.entries[index] as LedgerEntry).filter(({ origin }) => origin === 'script');
-  const history = new Set(scenario.system ? trace.entries.slice(0, 1) : []);
   const mentions = indexMentions(scenario, trace.entries);
   const inTurn = lookUp(mentions.said, ({ turn }) => [turn]);
-  const byId = new Map(
-    trace.entries.filter(({ origin }) => origin === 'script').map((entry) => [entry.message.id, entry]),
-  );
+  const withId = evidenceById(scenario, trace.entries);
+  /** By entry: whether it is a scripted message of the history so far. */
+  const inHistory = new Uint8Array(trace.entries.length).fill(1, 0, scenario.system ? 1 : 0);
+  const isInHistory = ({ index }: LedgerEntry): boolean => inHistory[index] === 1;
   const results: ProbeResult[] = [];
   for (const turn of trace.turns) {
-    const added = scriptedOf(turn);
-    for (const entry of added) history.add(entry);
+    for (const index of turn.added) if (trace.entries[index]?.origin === 'script') inHistory[index] = 1;
     const { answer } = turn;
     if (answer && turn.step === undefined) {
       const { question } = trace.calls[answer.calls.at(-1) as number] as TracedRequest;
       const script: Script = {
         mentions,
-        isEarlier: (entry) => history.has(entry) && entry.index !== question,
+        isEarlier: (entry) => isInHistory(entry) && entry.index !== question,
         named: (ref) =>
-          'turn' in ref
-            ? inTurn(ref.turn).filter((entry) => history.has(entry))
-            : [byId.get(ref.message) ?? []].flat(),
+          'turn' in ref ? inTurn(ref.turn).filter(isInHistory) : [withId.get(ref.message) ?? []].flat(),
       };
       for (const [at, probe] of (scenario.turns[turn.place] as Turn).probes.entries()) {
         results.push(scoreProbe(scoring, probe, answer, answer.verdicts[at], script));
       }
     }
-    if (turn.aside) for (const entry of added) history.delete(entry);
+    if (turn.aside) for (const index of turn.added) inHistory[index] = 0;
   }
   return results;
 }

@@ -23,11 +23,13 @@ function writeAll(descriptor: number, chunks: Iterable<string | Uint8Array>): vo
   writeFileSync(descriptor, buffer.subarray(0, used));
 }
 
+export const draftOf = (file: string): string => `${file}.${process.pid}.tmp`;
+
 /** Writes a draft and renames it, so that the file is either as it was or whole, whenever the process dies. */
 export function replaceFile(
   file: string,
   chunks: Iterable<string | Uint8Array>,
-  draft = `${file}.${process.pid}.tmp`,
+  draft = draftOf(file),
 ): void {
   const descriptor = openSync(draft, 'w');
   try {

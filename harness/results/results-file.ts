@@ -53,17 +53,23 @@ export function conversationWriter(): (conversation: Conversation) => Generator<
   };
 }
 
-/** The text of results.json in pieces. `partOf` gives what a `conversationWriter` gave. */
+/** The file is its start, then the parts that a `conversationWriter` gave with this between them, then its end. */
+export const BETWEEN_PARTS = ',\n';
+export const RESULTS_END = '\n]}\n';
+
+export const resultsStart = ({ conversations: _, ...head }: Results<Brief>): string =>
+  `${JSON.stringify({ format: FORMAT, version: VERSION, ...head }).slice(0, -1)},\n${OPENS_CONVERSATIONS}\n`;
+
 export function* resultsJson<Each extends Brief, Chunk>(
-  { conversations, ...head }: Results<Each>,
+  results: Results<Each>,
   partOf: (conversation: Each) => Iterable<Chunk>,
 ): Generator<Chunk | string> {
-  yield `${JSON.stringify({ format: FORMAT, version: VERSION, ...head }).slice(0, -1)},\n${OPENS_CONVERSATIONS}`;
-  for (const [at, conversation] of conversations.entries()) {
-    yield at === 0 ? '\n' : ',\n';
+  yield resultsStart(results);
+  for (const [at, conversation] of results.conversations.entries()) {
+    if (at > 0) yield BETWEEN_PARTS;
     yield* partOf(conversation);
   }
-  yield '\n]}\n';
+  yield RESULTS_END;
 }
 
 const parseItem = (line: string): unknown => JSON.parse(line.endsWith(',') ? line.slice(0, -1) : line);

@@ -105,31 +105,17 @@ function skip(bytes: Uint8Array, from: number, kinds: number): number {
   return at;
 }
 
-/** How many of four bytes, from the lowest, are small letters. It has no branch for the processor to guess wrong. */
-function smallLettersIn(four: number): number {
-  const others = (~(four + 0x1f1f1f1f) | (four + 0x05050505) | four) & 0x80808080;
-  return (32 - Math.clz32((others - 1) & ~others)) >> 3;
-}
-
-function skipSmallLetters(words: DataView, from: number): number {
-  for (let at = from; ; at += 8) {
-    const first = smallLettersIn(words.getInt32(at, true));
-    const both = first + (smallLettersIn(words.getInt32(at + 4, true)) & -(first >> 2));
-    if (both < 8) return at + both;
-  }
-}
-
 /**
  * Where the piece at `start` ends: a word with the character before it, up to three digits, a run of marks, or
  * white space. This is the pattern for plain ASCII. It gives -1 where the pattern itself must decide.
  */
-function asciiPieceEnd(bytes: Uint8Array, words: DataView, start: number): number {
+function asciiPieceEnd(bytes: Uint8Array, start: number): number {
   const kind = kindAt(bytes, start);
   const word = kind & (MARK | BLANK) ? start + 1 : start;
   const marks = bytes[start] === SPACE ? start + 1 : start;
   let end = start;
   if (kindAt(bytes, word) & (UPPER | LOWER)) {
-    end = skipSmallLetters(words, skip(bytes, word, UPPER));
+    end = skip(bytes, skip(bytes, word, UPPER), LOWER);
     if (bytes[end] === APOSTROPHE) return -1;
   } else if (kind === DIGIT) {
     while (end < start + 3 && kindAt(bytes, end) === DIGIT) end++;
@@ -172,7 +158,7 @@ function countMerged(table: Table, tokens: number, bytes: Uint8Array, start: num
 
 /** Most pieces are this short, and fit three 32-bit words. */
 const SHORT = 12;
-const RECENT_BITS = 15;
+const RECENT_BITS = 17;
 /** By a length and then a word: the bits of that word which a piece of that length fills. */
 const MASKS = Int32Array.from({ length: 4 * (SHORT + 1) }, (_, at) => {
   const bytes = Math.min(4, Math.max(0, (at >> 2) - 4 * (at & 3)));
@@ -243,7 +229,7 @@ function loadCounter(): (text: string) => number {
     let count = 0;
     // `character` is the place in the text of the byte at `start`.
     for (let start = 0, character = 0, end = 0; start < length; start = end) {
-      end = asciiPieceEnd(bytes, words, start);
+      end = asciiPieceEnd(bytes, start);
       if (end === -1) {
         pattern.lastIndex = character;
         const [piece] = pattern.exec(text) as RegExpExecArray;

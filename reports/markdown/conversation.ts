@@ -1,5 +1,5 @@
 import { textOf } from '../../harness/messages/message.ts';
-import type { Call, Conversation, Entry, ProbeResult } from '../../harness/results/results.ts';
+import type { Call, Conversation, Entry, ProbeResult, TurnResult } from '../../harness/results/results.ts';
 import { groupBy } from '../analysis/grouping.ts';
 import { usageOf } from '../analysis/totals.ts';
 import { Usage } from '../analysis/usage.ts';
@@ -82,17 +82,34 @@ export function conversationHead(conversation: Conversation): string {
   return blocks(title, list(lines.filter((line) => line !== false)));
 }
 
+/** Each with its calls, and the usage up to its end. */
+function* shownTurns(
+  turns: readonly TurnResult[],
+  calls: readonly Call[],
+): Generator<{ turn: TurnResult; own: readonly Call[]; running: Usage }> {
+  const running = new Usage();
+  for (let place = 0; place < turns.length; place++) {
+    const turn = turns[place] as TurnResult;
+    const end = turns.at(place + 1)?.firstCall ?? calls.length;
+    for (let at = turn.firstCall; at < end; at++) if (!calls[at]?.aside) running.add(calls[at] as Call);
+    if (!turn.hidden) yield { turn, own: calls.slice(turn.firstCall, end), running };
+  }
+}
+
 /** A block for each shown turn, made only when it is asked for. */
 export function* turnBlocks({ entries, calls, turns, probes }: Conversation): Generator<string> {
   const summaries = groupBy(
-    [...entries.keys()].filter((index) => summaryOf(entries[index] as Entry) !== undefined),
+    entries
+      .map((entry, index) => (summaryOf(entry) === undefined ? -1 : index))
+      .filter((index) => index >= 0),
     (index) => placeOf(entries[index] as Entry),
   );
   const placeholders = placeholdersOf({ entries, calls });
   const probesByCall = groupBy(probes, ({ call }) => call);
-  const hiddenTurns = new Set(turns.filter(({ hidden }) => hidden).map(placeOf));
+  let hiddenTurns: Set<number> | undefined;
   const describeEntry = (index: number): string => {
     const entry = entries[index] as Entry;
+    hiddenTurns ??= new Set(turns.filter(({ hidden }) => hidden).map(placeOf));
     const isQuiet = hiddenTurns.has(placeOf(entry)) || placeholders.has(index);
     const text = isQuiet ? '' : `, ${quoted(textOf(entry.message), 60)}`;
     return `${summaryOf(entry) === undefined ? `the ${entry.message.role} message` : 'the summary'} of turn ${entry.turn}${text}`;
@@ -105,11 +122,7 @@ export function* turnBlocks({ entries, calls, turns, probes }: Conversation): Ge
     return blocks(`**${label}${scripted}**`, quote(read?.(entry) ?? textOf(entry.message), TEXT_LIMIT));
   };
 
-  const running = new Usage();
-  for (const [place, turn] of turns.entries()) {
-    const own = calls.slice(turn.firstCall, turns[place + 1]?.firstCall);
-    for (const call of own) if (!call.aside) running.add(call);
-    if (turn.hidden) continue;
+  for (const { turn, own, running } of shownTurns(turns, calls)) {
     const written = summaries.get(placeOf(turn)) ?? [];
     summaries.delete(placeOf(turn));
     const shown = own.slice(0, CALLS_SHOWN);

@@ -15,7 +15,7 @@ export interface Conversions<Job, Made, Kept> {
   readonly bytes: number;
   readonly jobs: Iterable<Job>;
   readonly convert: (job: Job) => Made | Promise<Made>;
-  /** Called on this thread, in any order. */
+  /** Called on this thread, in the jobs' order. */
   readonly keep: (made: Made, job: Job) => Kept;
 }
 
