@@ -52,11 +52,12 @@ function declaredIn({ headers }: RequestHead): AgentRequest['declared'] {
 
 export function readRequest(
   provider: ProviderName,
-  body: JsonObject,
+  sent: JsonObject,
   head: RequestHead,
   mask: Mask,
 ): AgentRequest {
   const { inbound } = PROVIDERS[provider];
+  const body = inbound.withoutStandIns?.(sent) ?? sent;
   const { stream, ...raw } = inbound.split(body, head);
   const stored = STORED_CONTEXT.find((field) => raw.settings[field]);
   if (stored) {

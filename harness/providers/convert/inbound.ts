@@ -34,6 +34,8 @@ export interface Inbound {
   server(settings: JsonObject): ServerContext | undefined;
   /** A complete reply as the text of an event stream. */
   events(reply: JsonObject): string;
+  /** A request without the ids that `events` made up, which neither a recording nor the provider knows. */
+  withoutStandIns?(body: JsonObject): JsonObject;
   errorBody(failure: Failure): JsonObject;
 }
 

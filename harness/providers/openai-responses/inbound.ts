@@ -16,7 +16,7 @@ import {
   unmarked,
   unreadable,
 } from '../convert/inbound.ts';
-import { listOf, nonEmpty, without } from '../convert/json.ts';
+import { isObject, listOf, nonEmpty, without } from '../convert/json.ts';
 import { UNKEYED_FIELDS } from '../convert/params.ts';
 import { parseInput } from '../convert/tool-input.ts';
 import { openaiErrorBody, openaiTools } from '../openai-chat/inbound.ts';
@@ -146,9 +146,25 @@ function inPieces(item: JsonObject): [JsonObject, ...JsonObject[]] {
   ];
 }
 
-function events(response: JsonObject): string {
+const STAND_IN_ID = 'ctxbench_item_';
+
+/** OpenAI's SDK refuses a streamed item that has no id. */
+const withId = (item: JsonObject, at: number): JsonObject =>
+  item.id ? item : { ...item, id: STAND_IN_ID + at };
+
+const hasStandIn = (item: Json): item is JsonObject =>
+  isObject(item) && typeof item.id === 'string' && item.id.startsWith(STAND_IN_ID);
+
+function withoutStandIns(body: JsonObject): JsonObject {
+  const input = listOf<Json>(body.input);
+  if (!input.some(hasStandIn)) return body;
+  return { ...body, input: input.map((item) => (hasStandIn(item) ? without(item, 'id') : item)) };
+}
+
+function events(reply: JsonObject): string {
+  const response = { ...reply, output: listOf(reply.output).map(withId) };
   const started = { ...response, status: 'in_progress', output: [], usage: null, incomplete_details: null };
-  const output = listOf(response.output).flatMap((item, output_index) => {
+  const output = response.output.flatMap((item, output_index) => {
     const [opened, ...filling] = inPieces(item);
     return [
       { type: 'response.output_item.added', output_index, item: opened },
@@ -160,7 +176,7 @@ function events(response: JsonObject): string {
     { type: 'response.created', response: started },
     { type: 'response.in_progress', response: started },
     ...output,
-    { type: response.status === 'incomplete' ? 'response.incomplete' : 'response.completed', response },
+    { type: reply.status === 'incomplete' ? 'response.incomplete' : 'response.completed', response },
   ]
     .map((event, sequence_number) => namedEvent({ ...event, sequence_number }))
     .join('');
@@ -170,6 +186,7 @@ export const responsesInbound: Inbound = {
   split,
   ...readersOf(read),
   events,
+  withoutStandIns,
   tools: openaiTools,
   server({ context_management }) {
     const threshold = listOf(context_management).find(

@@ -71,7 +71,7 @@ export function withMessageType(item: Json): Json {
 
 function withValidId(input: Input, ids: CallIds): Input {
   if (input.type === 'function_call') return withField(input, 'call_id', ids.call(input.call_id ?? ''));
-  return input.type === 'function_call_output'
+  return input.type === 'function_call_output' && typeof input.call_id === 'string'
     ? withField(input, 'call_id', ids.result(input.call_id))
     : input;
 }
