@@ -1,15 +1,17 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import type Nock from 'nock';
 import { parseBody } from '../providers/transport/faults.ts';
 import {
   formatOf,
   type HttpAnswer,
   type HttpHead,
   isForProvider,
-  nameOf,
   toHeaders,
   toModelCall,
+  unrecordable,
 } from './http-call.ts';
+import { hasOwnMocks } from './nock-scopes.ts';
 import { Session } from './session.ts';
 
 export interface UndiciRequest {
@@ -20,12 +22,20 @@ export interface UndiciRequest {
   readonly body?: string | Buffer | AsyncIterable<Uint8Array> | null;
 }
 
+interface Controller {
+  aborted: boolean;
+  readonly rawHeaders: readonly Buffer[];
+  abort(reason: unknown): void;
+  pause(): void;
+  resume(): void;
+}
+
 interface Handler {
-  onConnect(abort: (reason: unknown) => void): void;
-  onHeaders(status: number, headers: Buffer[], resume: () => void, statusText: string): unknown;
-  onData(chunk: Buffer): unknown;
-  onComplete(trailers: Buffer[]): void;
-  onError(error: unknown): void;
+  onRequestStart?(controller: Controller, context: null): void;
+  onResponseStart?(controller: Controller, status: number, headers: object, statusText: string): void;
+  onResponseData?(controller: Controller, chunk: Buffer): void;
+  onResponseEnd?(controller: Controller, trailers: object): void;
+  onResponseError?(controller: Controller | null, error: unknown): void;
 }
 
 interface Dispatcher {
@@ -35,43 +45,46 @@ interface Dispatcher {
 const guarded = new WeakSet<Dispatcher>();
 
 export function headOf({ origin, path, method, headers }: UndiciRequest): HttpHead | undefined {
-  const url = URL.parse(String(origin).replace(/\/$/, '') + path);
+  // A request to a proxy has the whole URL as its path.
+  const url = URL.parse(path.startsWith('/') ? String(origin).replace(/\/$/, '') + path : path);
   return url ? { method, url, headers: toHeaders(headers) } : undefined;
 }
 
 function respond(handler: Handler, { status, contentType, text }: HttpAnswer): void {
-  let aborted = false;
-  handler.onConnect((reason) => {
-    if (!aborted) handler.onError(reason);
-    aborted = true;
-  });
-  if (aborted) return;
-  handler.onHeaders(status, [Buffer.from('content-type'), Buffer.from(contentType)], () => {}, '');
-  handler.onData(Buffer.from(text));
-  handler.onComplete([]);
+  const controller: Controller = {
+    aborted: false,
+    rawHeaders: [Buffer.from('content-type'), Buffer.from(contentType)],
+    abort(reason) {
+      if (controller.aborted) return;
+      controller.aborted = true;
+      handler.onResponseError?.(controller, reason);
+    },
+    pause() {},
+    resume() {},
+  };
+  handler.onRequestStart?.(controller, null);
+  if (controller.aborted) return;
+  handler.onResponseStart?.(controller, status, { 'content-type': contentType }, '');
+  handler.onResponseData?.(controller, Buffer.from(text));
+  handler.onResponseEnd?.(controller, {});
 }
 
 async function answerFor(session: Session, head: HttpHead, body: Buffer): Promise<HttpAnswer | undefined> {
   const call = toModelCall(head, parseBody(body.toString()));
   if (call) return session.answer(call);
-  if (!isForProvider(head)) return undefined;
-  return session.refuse(
-    new Error(
-      `${nameOf(head)} asks a provider for something other than a reply, so it cannot be recorded, and was not sent. Mock it with nock, or allow it with passThrough.`,
-    ),
-  );
+  return isForProvider(head) ? session.refuse(unrecordable(head)) : undefined;
 }
 
 /**
- * Anthropic and OpenAI clients keep the `fetch` that they were built with, so one built before nock loaded
- * goes round it. That `fetch` still asks undici's global dispatcher, where its calls are answered too.
+ * An ordinary `fetch` asks undici's global dispatcher, so its calls are answered there: on any base URL, and
+ * also when a connection from before nock loaded is still open.
  * The guard stays after a test, for the calls of code that outlives it, and passes on all others.
  */
-export function guardDispatcher(): void {
+export function guardDispatcher(nock: typeof Nock): void {
   // Node sets the dispatcher up on the first use of any part of fetch.
   new Headers();
-  const dispatcher: Dispatcher | undefined = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.1'));
-  if (!dispatcher || guarded.has(dispatcher)) return;
+  const dispatcher: Dispatcher = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.2'));
+  if (guarded.has(dispatcher)) return;
   guarded.add(dispatcher);
   const pass = dispatcher.dispatch.bind(dispatcher);
 
@@ -79,13 +92,18 @@ export function guardDispatcher(): void {
     const head = headOf(request);
     const session = head && (formatOf(head) || isForProvider(head)) && Session.of(head);
     if (!session) return pass(request, handler);
+    // The test's own mocks come first, and nock is further down, at the socket.
+    if (session.isRunning && nock.isActive() && hasOwnMocks(nock, head.url)) {
+      session.serve(head.url.origin);
+      return pass(request, handler);
+    }
     buffer(Readable.from(request.body ?? []))
       .then(async (body) => {
         const answer = await answerFor(session, head, body);
         if (answer) respond(handler, answer);
         else pass({ ...request, body }, handler);
       })
-      .catch((error) => handler.onError(error));
+      .catch((error) => handler.onResponseError?.(null, error));
     return true;
   };
 }

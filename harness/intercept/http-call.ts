@@ -1,6 +1,6 @@
 import type { Json, JsonObject, ProviderName } from '../messages/message.ts';
 import { isObject } from '../providers/convert/json.ts';
-import { providerOfPath } from '../providers/providers.ts';
+import { PROVIDERS, providerOfPath } from '../providers/providers.ts';
 
 export interface HttpHead {
   readonly method: string;
@@ -41,11 +41,23 @@ export function toModelCall(head: HttpHead, body: Json): ModelCall | undefined {
   const provider = formatOf(head);
   if (!provider || !isObject(body)) return undefined;
   const asksModel = provider === 'gemini' || (body.model && (body.messages ?? body.input));
-  return asksModel || isForProvider(head) ? { ...head, provider, body } : undefined;
+  if (!asksModel && !isForProvider(head)) return undefined;
+  return { ...head, provider, body: PROVIDERS[provider].inbound.withoutStandIns?.(body) ?? body };
 }
 
 /** A query may hold a key, so messages leave it out. */
 export const nameOf = ({ method, url }: HttpHead): string => `${method} ${url.origin}${url.pathname}`;
+
+export const unrecordable = (head: HttpHead): Error =>
+  new Error(
+    `${nameOf(head)} asks a provider for something other than a reply, so it cannot be recorded, and was not sent. Mock it with nock, or allow it with passThrough.`,
+  );
+
+export const headOfFetch = ({ method, url, headers }: Request): HttpHead => ({
+  method,
+  url: new URL(url),
+  headers: Object.fromEntries(headers),
+});
 
 /** Reads headers as node:http and undici hold them: an object, or names and values in turn. */
 export function toHeaders(given: object | null | undefined): Record<string, string> {

@@ -1,24 +1,34 @@
 import type Nock from 'nock';
 import { InputError, messageOf } from '../errors/errors.ts';
-import type { Json } from '../messages/message.ts';
 import { providerOfPath } from '../providers/providers.ts';
-import { type ModelCall, toHeaders, toModelCall } from './http-call.ts';
+import { parseBody } from '../providers/transport/faults.ts';
+import { headOfFetch, type ModelCall, toModelCall } from './http-call.ts';
 import { Session } from './session.ts';
-
-interface Sent {
-  readonly path: string;
-  readonly headers: object;
-}
 
 export async function loadNock(): Promise<typeof Nock> {
   try {
     return (await import('nock')).default;
   } catch (error) {
     throw new InputError(
-      `withRecordedCalls needs nock: run \`npm install -D nock@14\`. (${messageOf(error)})`,
+      `withRecordedCalls needs nock: run \`npm install -D nock@15\`. (${messageOf(error)})`,
     );
   }
 }
+
+const isModelPath = (path: string): boolean => providerOfPath(path) !== undefined;
+
+const callOf = (request: Request, body: string): ModelCall | undefined =>
+  toModelCall(headOfFetch(request), parseBody(body));
+
+/** Nock lists a mock as `METHOD origin/path`, where a pattern or a function stands as its source. */
+const mocksFor = (nock: typeof Nock, { protocol, hostname, port }: URL): string[] => {
+  const origin = `${protocol}//${hostname.replace(/[[\]]/g, '')}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  return nock.activeMocks().filter((mock) => mock.includes(` ${origin}/`) || /^\S+ \//.test(mock));
+};
+
+/** Whether the test itself may have mocked this URL's origin. */
+export const hasOwnMocks = (nock: typeof Nock, url: URL): boolean =>
+  mocksFor(nock, url).some((mock) => !mock.endsWith(String(isModelPath)));
 
 /**
  * Serves a session with one interceptor for each origin. Nock consults only the first scope that fits an
@@ -35,19 +45,18 @@ export class NockScopes {
 
   add(origin: string, session: Session): void {
     if (this.#interceptors.has(origin)) return;
-    const callOf = ({ path, headers }: Sent, body: Json): ModelCall | undefined =>
-      toModelCall({ method: 'POST', url: new URL(origin + path), headers: toHeaders(headers) }, body);
-    function isOurs(this: Sent, body: Json): boolean {
-      const call = callOf(this, body);
-      return call !== undefined && Session.of(call) === session;
-    }
     // Set on the scope, `allowUnmocked` would stay with the origin after the test.
     const interceptor = this.#nock(origin)
       .persist()
-      .post((path) => providerOfPath(path) !== undefined, isOurs, { allowUnmocked: true })
+      .post(isModelPath, undefined, { allowUnmocked: true })
       .optionally();
-    interceptor.reply(async function (path, body) {
-      const call = callOf({ path, headers: this.req.headers }, body) as ModelCall;
+    // Nock's matchers each see one part of a request, and a model call is known only by all of them.
+    interceptor.match = (request, body) => {
+      const call = callOf(request, body);
+      return call && Session.of(call) === session ? [] : ['Not a model call of this test'];
+    };
+    interceptor.reply(async (request: Request) => {
+      const call = callOf(request, await request.text()) as ModelCall;
       const { status, contentType, text } = await session.answer(call);
       return [status, text, { 'content-type': contentType }];
     });

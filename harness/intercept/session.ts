@@ -13,6 +13,8 @@ export interface SessionOptions {
   readonly cassette: Cassette;
   readonly mask: readonly RegExp[];
   readonly passThrough: (url: URL) => boolean;
+  /** Has nock bring an origin's model calls to the session. */
+  readonly serve: (origin: string) => void;
   /** Makes a call that is not yet recorded. */
   readonly sendUpstream: (call: ModelCall, model: string) => Promise<Outcome>;
 }
@@ -26,7 +28,7 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #underWay = new Set<Promise<unknown>>();
   #failure: { readonly error: unknown } | undefined;
-  #interrupt: (error: unknown) => void = () => {};
+  #interrupt: ((error: unknown) => void) | undefined;
 
   constructor(options: SessionOptions) {
     this.#options = options;
@@ -42,11 +44,18 @@ export class Session {
     return session && !session.#options.passThrough(url) ? session : undefined;
   }
 
+  get isRunning(): boolean {
+    return running.has(this);
+  }
+
+  serve(origin: string): void {
+    this.#options.serve(origin);
+  }
+
   async run<Result>(test: () => Result | Promise<Result>): Promise<Result> {
     running.add(this);
-    const interrupted = new Promise<never>((_, reject) => {
-      this.#interrupt = reject;
-    });
+    const { promise: interrupted, reject } = Promise.withResolvers<never>();
+    this.#interrupt = reject;
     const [ended] = await Promise.allSettled([
       Promise.race([interrupted, context.run(this, async () => test())]),
     ]);
@@ -61,7 +70,7 @@ export class Session {
   /** Ends the test now, whatever its code does with the error. That code's later calls are refused. */
   fail(error: unknown): void {
     this.#failure ??= { error };
-    this.#interrupt(error);
+    this.#interrupt?.(error);
   }
 
   /** Fails the test, and gives a 400, which no SDK tries again. */
@@ -82,7 +91,7 @@ export class Session {
 
   async #play(call: ModelCall): Promise<HttpAnswer> {
     if (this.#failure) throw this.#failure.error;
-    if (!running.has(this)) throw new Error('This model call was made after its test had ended. Await it.');
+    if (!this.isRunning) throw new Error('This model call was made after its test had ended. Await it.');
     const { cassette, mask, sendUpstream } = this.#options;
     const { provider, url, headers } = call;
     const body = scrubJson(call.body, secretsIn(call));

@@ -68,7 +68,7 @@ export async function withRecordedCalls<Result>(
   const mask = (options.mask ?? []).map(everyMatch);
   const nock = await loadNock();
   const scopes = new NockScopes(nock);
-  guardDispatcher();
+  guardDispatcher(nock);
   guardSockets(nock);
 
   const cap = record ? new TestRunCap() : undefined;
@@ -82,6 +82,7 @@ export async function withRecordedCalls<Result>(
     cassette,
     mask,
     passThrough,
+    serve,
     sendUpstream(call, model) {
       serve(call.url.origin);
       return limit(sendUpstream, call, model, budget);

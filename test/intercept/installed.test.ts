@@ -89,7 +89,7 @@ test('ctxbench/vitest works without nock, until the helper is called', async () 
     import { withRecordedCalls } from 'ctxbench/vitest';
     import { expect, test } from 'vitest';
     test('names the fix', ({ task }) =>
-      expect(withRecordedCalls(task, () => {})).rejects.toThrow('npm install -D nock@14'));`;
+      expect(withRecordedCalls(task, () => {})).rejects.toThrow('npm install -D nock@15'));`;
   const user = install({ 'a.test.js': tests }, { nock: false });
   expect(await user.vitest({})).toMatchObject({ passed: true, output: expect.stringContaining('1 passed') });
 });

@@ -221,6 +221,7 @@ describe('other traffic', () => {
   test('still obeys the test’s own mocks and disableNetConnect, while recording works', async () => {
     const { server, record } = await setUp();
     const other = await serve();
+    const disallowed = { cause: { message: expect.stringContaining('Disallowed net connect') } };
     nock.disableNetConnect();
     vi.stubEnv('ANTHROPIC_BASE_URL', server.url);
     await record(async () => {
@@ -228,9 +229,9 @@ describe('other traffic', () => {
       const { messages } = new Anthropic({ apiKey: MOCK_KEY, baseURL: server.url });
       expect(await messages.countTokens({ model: 'mock', messages: [] })).toEqual({ input_tokens: 7 });
       expect(await clientOf('anthropic', server.url)('Hi')).toBe('réponse 0 🙂');
-      await expect(post(other.url)).rejects.toThrow('Disallowed net connect');
+      await expect(post(other.url)).rejects.toMatchObject(disallowed);
     });
-    await expect(post(server.url)).rejects.toThrow('Disallowed net connect');
+    await expect(post(server.url)).rejects.toMatchObject(disallowed);
   });
 
   test('includes what passThrough picks', async () => {
@@ -248,27 +249,91 @@ test('a provider endpoint that cannot be recorded fails the test', async () => {
   ).rejects.toThrow(/count_tokens asks a provider for something other than a reply/);
 });
 
-test('a client that goes round nock and the global dispatcher is cut off before it sends', async () => {
-  const { server, replay } = await setUp();
-  const dispatcher = new globalThis[Symbol.for('undici.globalDispatcher.1')].constructor();
-  onTestFinished(() => dispatcher.destroy());
-  const ask = clientOf('openai', server.url, {
-    fetch: realFetch,
-    fetchOptions: { dispatcher },
-    maxRetries: 0,
-  });
-  // The connection is then open, so the next request would be written at once.
-  await ask('Outside');
-  let asked;
-  const code = () => {
-    asked = ask('Hi');
-    return asked;
-  };
+describe('a client with its own dispatcher', () => {
+  function ownClient(url, options?) {
+    const dispatcher = new globalThis[Symbol.for('undici.globalDispatcher.2')].constructor(options);
+    onTestFinished(() => dispatcher.destroy());
+    return clientOf('openai', url, { fetch: realFetch, fetchOptions: { dispatcher }, maxRetries: 0 });
+  }
 
-  await expect(replay(code)).rejects.toThrow('went round nock');
-  await expect(asked).rejects.toThrow('Connection error');
+  test.for([
+    ['on a base URL that nobody listed', false, 'baseUrls'],
+    ['on a connection from before nock', true, 'went round nock'],
+  ])('is cut off before it sends %s', async ([, isEarly, message]) => {
+    const { server, replay } = await setUp();
+    const ask = ownClient(server.url, { connections: 1 });
+    await replay(() => {});
+    if (isEarly) nock.restore();
+    // The connection is then open, so the next request would be written at once.
+    await ask('Outside');
+    let asked;
+    const code = () => {
+      asked = ask('Hi');
+      return asked;
+    };
+
+    await expect(replay(code, { baseUrls: isEarly ? [server.url] : [] })).rejects.toThrow(message);
+    await expect(asked).rejects.toThrow('Connection error');
+    await ask('Outside');
+    expect(server.requests.map(({ messages }) => messages[0].content)).toEqual(['Outside', 'Outside']);
+  });
+
+  test('is cut off on a connection that an earlier activation of nock opened', async () => {
+    const { server, replay } = await setUp();
+    const ask = ownClient(server.url, { connections: 1 });
+    await replay(() => {});
+    await ask('Outside');
+    nock.restore();
+
+    await expect(replay(() => ask('Hi'), { baseUrls: [server.url] })).rejects.toThrow('went round nock');
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test('is served on a listed base URL, also when tests share its connections', async () => {
+    const { server, folder } = await setUp();
+    const ask = ownClient(server.url);
+    const all = (record) =>
+      Promise.all(
+        ['a', 'b', 'c'].map((name) =>
+          withRecordedCalls(name, async () => [await ask(name), await ask(name, true), await ask(name)], {
+            fixtures: folder.dir,
+            record,
+            baseUrls: [server.url],
+          }),
+        ),
+      );
+    const recorded = await all(true);
+
+    expect(await all(false)).toEqual(recorded);
+    expect(server.requests).toHaveLength(9);
+    for (const name of ['a', 'b', 'c']) {
+      const asked = folder.contents()[`own-calls/${name}.jsonl`].match(/(?<="content":")[abc](?=")/g);
+      expect(new Set(asked)).toEqual(new Set([name]));
+    }
+  });
+});
+
+test('an ordinary client is served on a connection from before nock', async () => {
+  const { server, replay } = await setUp();
+  const ask = clientOf('openai', server.url);
+  nock.restore();
   await ask('Outside');
-  expect(server.requests.map(({ messages }) => messages[0].content)).toEqual(['Outside', 'Outside']);
+
+  await expect(replay(() => ask('Hi'), { baseUrls: [server.url] })).rejects.toThrow('nothing is recorded');
+  expect(server.requests).toHaveLength(1);
+});
+
+test('a test’s own mock answers a model call first, and the next is recorded', async () => {
+  const { server, record, replay } = await setUp();
+  const ask = clientOf('openai-chat', server.url);
+  for (const play of [record, replay]) {
+    nock(server.url)
+      .post('/v1/chat/completions')
+      .reply(200, { choices: [{ message: { content: 'mocked' } }] });
+    nock(server.url).get('/unused').reply(200);
+    expect(await play(async () => [await ask('Hi'), await ask('Hi')])).toEqual(['mocked', 'réponse 0 🙂']);
+  }
+  expect(server.requests).toHaveLength(1);
 });
 
 describe('a client on node:http', () => {
@@ -291,6 +356,32 @@ describe('a client on node:http', () => {
       expect(await play(() => ask('Hi'), { baseUrls: [server.url] })).toBe('réponse 0 🙂');
     }
     expect(server.requests).toHaveLength(1);
+  });
+
+  test('cannot reach another endpoint of a listed base URL', async () => {
+    const { server, replay } = await setUp();
+    const { models } = new Anthropic({ apiKey: MOCK_KEY, baseURL: server.url, fetch: onHttp, maxRetries: 0 });
+    await expect(replay(() => models.list(), { baseUrls: [server.url] })).rejects.toThrow(
+      'something other than a reply',
+    );
+  });
+
+  test.for([
+    ['nock is turned off', () => nock.restore(), {}],
+    ['it expects a 100 Continue', () => {}, { expect: '100-continue' }],
+  ])('is cut off if %s', async ([, before, defaultHeaders]) => {
+    const { server, replay } = await setUp();
+    const ask = clientOf('openai', server.url, { fetch: onHttp, maxRetries: 0, defaultHeaders });
+    let asked;
+    const code = () => {
+      before();
+      asked = ask('Hi');
+      return asked;
+    };
+
+    await expect(replay(code, { baseUrls: [server.url] })).rejects.toThrow('went round nock');
+    await expect(asked).rejects.toThrow('Connection error');
+    expect(server.requests).toHaveLength(0);
   });
 
   test('is cut off on any other', async () => {

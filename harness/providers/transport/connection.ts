@@ -30,14 +30,14 @@ interface Dispatcher {
 }
 
 /** Node's fetch gives up after five silent minutes, which a local model can spend reading a long prompt. */
-function patientFetchOptions(): { dispatcher?: Dispatcher } {
-  const usual: Dispatcher | undefined = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.1'));
-  if (!usual) return {};
-  const noLimits = { headersTimeout: 0, bodyTimeout: 0 };
-  return {
-    dispatcher: { dispatch: (options, handler) => usual.dispatch({ ...options, ...noLimits }, handler) },
-  };
-}
+const PATIENT: { dispatcher: Dispatcher } = {
+  dispatcher: {
+    dispatch(options, handler) {
+      const usual: Dispatcher = Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.2'));
+      return usual.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+    },
+  },
+};
 
 export function basicCredentials({ username, password }: URL): string | undefined {
   if (!username && !password) return undefined;
@@ -69,7 +69,7 @@ export function connectionTo(endpoint: Endpoint): Connection {
       for (const [name, value] of base?.searchParams ?? []) url.searchParams.set(name, value);
       const headers = headersFor(init?.headers, endpoint, base);
       // Following a redirect would carry keys in custom headers to another host.
-      const response = await fetch(url, { ...init, ...patientFetchOptions(), headers, redirect: 'manual' });
+      const response = await fetch(url, { ...init, ...PATIENT, headers, redirect: 'manual' });
       const plain = /application\/json|text\/html/.test(response.headers.get('content-type') ?? '');
       if (response.ok && !plain) return response;
       throw new PlainAnswer(response, await response.text());
