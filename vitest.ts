@@ -6,8 +6,8 @@ export { runScenario, runSuite, type ScenarioOptions, type TestOptions } from '.
 export * from './nock.ts';
 
 declare module 'vitest' {
-  // biome-ignore lint/suspicious/noExplicitAny: the parameter must repeat vitest's own.
-  interface Matchers<T = any> extends RunMatchers {}
+  interface Matchers<R extends void | Promise<void> = void | Promise<void>, T = unknown>
+    extends RunMatchers<R> {}
 }
 
 expect.extend(matchers);

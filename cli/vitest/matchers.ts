@@ -24,17 +24,17 @@ export interface RateScope extends Scope {
   readonly atLeast?: number;
 }
 
-export interface RunMatchers {
+export interface RunMatchers<Result = void> {
   /** The evidence for the probes was in what the model was sent. Needs no model. */
-  toRetain(scope?: RateScope): void;
+  toRetain(scope?: RateScope): Result;
   /** The model answered the probes correctly. */
-  toRecall(scope?: RateScope): void;
+  toRecall(scope?: RateScope): Result;
   /** Net of the strategy's own calls, against the control; `percent` is from 0 to 100. */
-  toSaveTokens(percent: number, scope?: Scope): void;
-  toCostAtMost(usd: number, scope?: Scope): void;
-  toHaveNoFindings(scope?: Scope): void;
+  toSaveTokens(percent: number, scope?: Scope): Result;
+  toCostAtMost(usd: number, scope?: Scope): Result;
+  toHaveNoFindings(scope?: Scope): Result;
   /** The suite's gates, and the baseline if one was given. */
-  toPassChecks(): void;
+  toPassChecks(): Result;
 }
 
 interface Verdict {
