@@ -25,7 +25,7 @@ const callerOf =
     });
     return {
       text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
-      cutOff: finishReason.unified === 'length',
+      cutOff: finishReason.unified === 'length' || finishReason.unified === 'interrupted',
       refused: finishReason.unified === 'content-filter',
     };
   };
@@ -38,7 +38,7 @@ export function contextMiddleware(
   const serve = createPool(aiSdkForm, entry, settings);
   const served = new WeakMap<object, Served<JsonObject>>();
   return {
-    specificationVersion: 'v3',
+    specificationVersion: 'v4',
     async transformParams(call) {
       const { params, model } = call;
       const result = await serve({

@@ -11,6 +11,7 @@ import { describe, expect, it } from 'vitest';
 import { LOG_FORMATS } from '../../scenarios/importers/formats/formats.ts';
 import { MESSAGE_FORMATS } from '../../scenarios/importers/formats/messages.ts';
 import { FORMAT_NAMES } from '../../scenarios/importers/import-spec.ts';
+import { png } from '../support/images.ts';
 import { scratchFolder } from '../support/play.ts';
 import { importData, importFiles, jsonLines, messagesOf } from './files.ts';
 import * as logs from './logs.ts';
@@ -70,6 +71,36 @@ describe('formats', () => {
       expect(scenarios.map(outlineOf)).toEqual([OUTLINE]);
       expect(scenarios[0].log.format).toBe(format);
     }
+  });
+
+  it('reads the AI SDK’s images and files as notes, and leaves out reasoning files', async () => {
+    const data = png(320, 320);
+    const image = { type: 'file', mediaType: 'image', data: { type: 'data', data } };
+    const call = { toolCallId: 'c1', toolName: 'look' };
+    const value = [
+      text('Seen'),
+      image,
+      { type: 'file-data', mediaType: 'application/pdf', data },
+      { type: 'custom' },
+    ];
+    const { scenarios } = await load([
+      { role: 'user', content: [text('Look'), image] },
+      {
+        role: 'assistant',
+        content: [
+          { ...image, type: 'reasoning-file' },
+          { type: 'tool-call', ...call, input: {} },
+        ],
+      },
+      { role: 'tool', content: [{ type: 'tool-result', ...call, output: { type: 'content', value } }] },
+      assistant('Done'),
+    ]);
+    expect(messagesOf(scenarios[0]).map(({ content, imageTokens }) => [content, imageTokens])).toEqual([
+      ['Look\n[image]', 120],
+      ['', undefined],
+      ['Seen\n[image]\n[file]', 120],
+      ['Done', undefined],
+    ]);
   });
 
   it('offers every format by name', () => {

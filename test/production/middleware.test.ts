@@ -128,7 +128,7 @@ test("AI SDK: a stream's token count reaches the strategy, and an image passes t
   const server = await serve(() => ({ text: 'OK', usage: { input: 777 } }));
   const seen = [];
   const use = (messages, { lastInputTokens }) => {
-    seen.push(lastInputTokens);
+    seen.push([lastInputTokens, messages[0].content, messages[0].imageTokens]);
     return messages.map((message) => ({ ...message, content: message.content.replace('U1', 'Edited') }));
   };
   const model = wrapped(server, { use }, { onFinding() {} });
@@ -137,16 +137,39 @@ test("AI SDK: a stream's token count reaches the strategy, and an image passes t
     role: 'user',
     content: [
       { type: 'text', text: 'U1' },
-      { type: 'image', image },
+      { type: 'file', mediaType: 'image', data: image },
     ],
   };
   await streamText({ model, messages: [first] }).text;
   await streamText({ model, messages: [first, ...chat(2).slice(2)] }).text;
-  expect(seen).toEqual([undefined, 777]);
+  expect(seen).toEqual([
+    [undefined, 'U1\n[image]', 100],
+    [777, expect.stringContaining('[image]'), 100],
+  ]);
   expect(server.requests[1].body.messages[0].content).toMatchObject([
     { text: 'Edited' },
     { source: { data: png(280, 280) } },
   ]);
+});
+
+test('AI SDK: a reasoning file counts as reasoning, and a custom part stays', async () => {
+  const seen = [];
+  const use = (messages) => {
+    seen.push(messages[1]);
+    return messages;
+  };
+  const content = [
+    { type: 'reasoning-file', mediaType: 'image/png', data: { type: 'data', data: png(28, 28) } },
+    { type: 'custom', kind: 'openai.compaction' },
+    { type: 'text', text: 'A1' },
+  ];
+  const asked = (text) => ({ role: 'user', content: [{ type: 'text', text }] });
+  const { prompt } = await aiSdkMiddleware({ use }, { onFinding() {} }).transformParams({
+    params: { prompt: [asked('U1'), { role: 'assistant', content }, asked('U2')] },
+    model: { modelId: 'gpt-5.4', provider: 'openai.responses' },
+  });
+  expect(seen.at(-1)).toMatchObject({ content: 'A1', native: { reasoning: '' } });
+  expect(prompt[1].content).toEqual(content);
 });
 
 test('LangChain: a tool loop is cut for the model, while the state and the stream keep to the conversation', async () => {
@@ -230,7 +253,8 @@ describe("on OpenAI's Responses API, an edited reply of a tool loop goes without
     );
     await run(`${server.url}/v1`);
     const [, reply, call, result, next] = server.requests[2].body.input;
-    expect([reply.content[0].text, call.call_id, result.output]).toEqual(['Edited', 'c0', 'Result']);
+    const text = typeof reply.content === 'string' ? reply.content : reply.content[0].text;
+    expect([text, call.call_id, result.output]).toEqual(['Edited', 'c0', 'Result']);
     expect([reply.id, call.id]).toEqual([undefined, undefined]);
     expect(next.id).toMatch(/^rs_/);
   });

@@ -7,8 +7,21 @@ import { timeOf } from '../timestamps.ts';
 import { loggedRequest } from '../usage.ts';
 import { contentOf, partsOf, replyOf, resultOf, typeOf } from './parts.ts';
 
-const MODEL_PART = /^(tool-call|tool-result|reasoning)$/;
+const MODEL_PART = /^(tool-call|tool-result|reasoning(-file)?)$/;
 const UI_PART = /^(tool-|data-|source|(dynamic-tool|step-start)$)/;
+
+const FILE_PART = /^(image|file|media)(-|$)/;
+
+/** Gives each of the SDK's ways to hold an image or a file one form, and leaves out what is not sent as content. */
+function plainParts(content: Json | undefined): JsonObject[] {
+  return partsOf(content).flatMap<JsonObject>((part) => {
+    const type = typeOf(part);
+    if (type === 'reasoning-file' || type === 'custom') return [];
+    if (!FILE_PART.test(type)) return part;
+    if (!`${type} ${textAt(part, 'mediaType')}`.includes('image')) return { type: 'file' };
+    return { type: 'image', source: { data: textAt(part, 'data.data', 'data', 'image', 'url') } };
+  });
+}
 
 /** A `tool-result` part of a model message. Version 4 has `result`; later ones wrap the value in `output`. */
 function modelResult(part: JsonObject, tally: Tally): MessageDraft {
@@ -16,9 +29,12 @@ function modelResult(part: JsonObject, tally: Tally): MessageDraft {
   const isWrapped = /^((error-)?(text|json)|content)$/.test(kind);
   const isDenied = kind === 'execution-denied';
   const given = isWrapped ? fieldAt(part, 'output.value') : (part.output ?? part.result);
+  const value = isDenied ? (textAt(part, 'output.reason') ?? 'Denied.') : given;
   return {
     role: 'tool',
-    ...resultOf(isDenied ? (textAt(part, 'output.reason') ?? 'Denied.') : given, tally),
+    ...(kind === 'content' && Array.isArray(value)
+      ? contentOf(plainParts(value), tally)
+      : resultOf(value, tally)),
     toolCallId: idAt(part, 'toolCallId'),
     toolName: textAt(part, 'toolName'),
     isError: isDenied || kind.startsWith('error-') || part.isError === true || undefined,
@@ -26,7 +42,7 @@ function modelResult(part: JsonObject, tally: Tally): MessageDraft {
 }
 
 function modelMessages(message: JsonObject, tally: Tally): MessageDraft[] {
-  const parts = partsOf(message.content);
+  const parts = plainParts(message.content);
   // A tool that the provider runs has its result inside the reply.
   const results = parts.filter(({ type }) => type === 'tool-result').map((part) => modelResult(part, tally));
   if (message.role === 'tool') return results;
@@ -62,7 +78,7 @@ function uiResult(call: JsonObject, tally: Tally): MessageDraft[] {
 /** One UI message holds a whole turn. Each step in it was a request of its own. */
 function uiMessages(message: JsonObject, tally: Tally): MessageDraft[] {
   const parts = Array.isArray(message.parts)
-    ? partsOf(message.parts)
+    ? plainParts(message.parts)
     : [
         ...objectsAt(message, 'toolInvocations').map((toolInvocation) => ({
           type: 'tool-invocation',

@@ -20,7 +20,8 @@ import { editedContent, editedParts, editedReply, type PartRules, type ReplyRule
 import { type Form, splitLeading } from '../form.ts';
 import { callIdsFor, takesLateSystem } from './framework.ts';
 
-const isImage = ({ type, mediaType }: JsonObject): boolean => /^image[-/]/.test(String(mediaType ?? type));
+/** A media type may be given in full, or as its first half. */
+const isImage = ({ mediaType }: JsonObject): boolean => /^image(\/|$)/.test(String(mediaType));
 const isCall = ({ type, providerExecuted }: JsonObject): boolean => type === 'tool-call' && !providerExecuted;
 
 const TEXT: PartRules = {
@@ -42,7 +43,8 @@ const REPLY: ReplyRules = {
 
 function mediaBlock(part: JsonObject): JsonObject {
   if (part.type === 'text') return { type: 'text', text: part.text };
-  return isImage(part) ? { type: 'image', source: { data: part.data } } : { type: part.type };
+  if (!isImage(part)) return { type: part.type };
+  return { type: 'image', source: { data: shaped<JsonObject>(part.data).data } };
 }
 
 function resultContent({ type, value, reason }: JsonObject): Json | undefined {
@@ -55,6 +57,7 @@ function resultContent({ type, value, reason }: JsonObject): Json | undefined {
 function blockOf(part: JsonObject, role: Json | undefined): JsonObject {
   const { type, toolCallId, toolName, input } = part;
   if (type === 'reasoning') return { type: 'thinking', thinking: part.text };
+  if (type === 'reasoning-file') return { type: 'redacted_thinking' };
   if (isCall(part)) return { type: 'tool_use', id: toolCallId, name: toolName, input };
   if (role === 'assistant' && type !== 'text') return { type, toolCallId };
   if (type !== 'tool-result') return mediaBlock(part);
