@@ -1,6 +1,7 @@
 import type { ChatCompletion } from 'openai/resources/chat/completions/completions';
 import type { Json, JsonObject, NativeReply, ToolCall } from '../../messages/message.ts';
 import { idAt } from '../convert/call-ids.ts';
+import { idIn } from '../convert/inbound.ts';
 import { defined, isObject, listOf, nonEmpty, shaped, without } from '../convert/json.ts';
 import { inputObject, parseInput } from '../convert/tool-input.ts';
 import { usageOf } from '../convert/usage.ts';
@@ -31,7 +32,7 @@ export function callsOf({ tool_calls, function_call: legacy }: JsonObject): Tool
       call.function ?? call.custom ?? call,
     );
     return {
-      id: String(call.id || idAt(at)),
+      id: idIn(call.id || undefined) ?? idAt(at),
       name: called.name,
       input: parseInput(called.arguments ?? called.input),
     };
