@@ -29,7 +29,9 @@ test('results that cannot be written go to a temporary folder, from which report
 test('with nowhere to write, the table is still printed', async () => {
   const user = project(SUITE);
   block(user, 'results/results.json');
-  const { code, stdout, stderr } = await user.run(['run', '--dry-run'], { TMPDIR: join(user.dir, 'none') });
+  // Node's compile cache would make a folder that is only missing.
+  const TMPDIR = join(user.dir, 'ctxbench.yaml', 'none');
+  const { code, stdout, stderr } = await user.run(['run', '--dry-run'], { TMPDIR });
   expect([code, stdout]).toEqual([3, expect.stringContaining('window')]);
   expect(stderr).toMatch(/Cannot write .*results\.json.*Make room and run again/);
 });

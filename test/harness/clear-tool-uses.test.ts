@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { clearToolUses } from '../../harness/edits/clear-tool-uses.ts';
 import { createCounter } from '../../harness/tokens/counter.ts';
@@ -19,7 +19,7 @@ function messagesOf(tools, step) {
   return [{ id: `${step}`, role: 'assistant', content: '', toolCalls }, ...results];
 }
 
-it('clears the same from its memo as from scratch, on raw histories, its own output and forks', () => {
+it('clears the same from its memo as from scratch, on raw histories, its own output and forks', async () => {
   const edit = fc.record({
     trigger: fc.oneof(
       fc.nat(6).map((value) => ({ type: 'tool_uses', value })),
@@ -34,7 +34,7 @@ it('clears the same from its memo as from scratch, on raw histories, its own out
     tools: fc.array(fc.constantFrom('a', 'b', 'c'), { maxLength: 3 }),
     fork: fc.boolean(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(edit, fc.array(step, { maxLength: 16, size: 'max' }), (settings, steps) => {
       const [server, local] = [env(), env()];
       let [history, kept] = [[], []];

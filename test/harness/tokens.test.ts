@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { countTokens, decode } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { countO200k } from '../../harness/tokens/o200k.ts';
@@ -51,8 +51,8 @@ test.each([
   ['any ASCII', fc.string({ unit: 'binary-ascii', maxLength: 60 })],
   ['any Unicode', fc.string({ unit: 'binary', maxLength: 30 })],
   ['any tokens in a row', fc.array(fc.nat(199_997), { maxLength: 20 }).map(decode)],
-])('counts as gpt-tokenizer does: %s', (_, texts) => {
-  fc.assert(
+])('counts as gpt-tokenizer does: %s', async (_, texts) => {
+  await fc.assert(
     fc.property(texts, (text) => countO200k(text) === reference(text)),
     { seed: 1, numRuns: 5000 },
   );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createSearch } from '../../harness/scoring/needs.ts';
 import { scoreNextStep } from '../../harness/scoring/next-step.ts';
@@ -89,14 +89,14 @@ describe('the needs of a step', () => {
     for (const value of step.expect.all) expect(step.question).not.toContain(value);
   });
 
-  it('are found wherever `includes` finds them', () => {
+  it('are found wherever `includes` finds them', async () => {
     const text = (minLength, maxLength) =>
       fc.string({ unit: fc.constantFrom('a', 'b', '語'), minLength, maxLength });
     const property = fc.property(text(40, 90), fc.array(text(1, 8)), fc.nat(10), (content, short, at) => {
       const wanted = [...short, content.slice(at), `${content.slice(at)}a`];
       expect(createSearch(wanted)(content)).toEqual(new Set(wanted.filter((each) => content.includes(each))));
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });
 

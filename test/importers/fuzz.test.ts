@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../harness/errors/errors.ts';
 import { holdsText } from '../../harness/scoring/text-match.ts';

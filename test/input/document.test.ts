@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { InputError } from '../../harness/errors/errors.ts';
@@ -97,11 +97,11 @@ describe('forms that people type', () => {
     });
   });
 
-  test('any JSON reads as JSON.parse reads it', () => {
+  test('any JSON reads as JSON.parse reads it', async () => {
     const value = fc
       .jsonValue({ stringUnit: 'binary', maxDepth: 4 })
       .filter((json) => !/\d{16}/.test(JSON.stringify(json)));
-    fc.assert(
+    await fc.assert(
       fc.property(value, fc.constantFrom('', '  ', '\t'), (json, indent) => {
         const text = JSON.stringify({ json }, null, indent);
         expect(parseYaml(text, 'a.json')).toEqual(JSON.parse(text));
@@ -168,7 +168,7 @@ describe('errors', () => {
     expect(documentOf({}, 'options').error(['a'], 'bad.').message).toBe('options: a: bad.');
   });
 
-  test('scrambled YAML gives a value or an InputError with a line', () => {
+  test('scrambled YAML gives a value or an InputError with a line', async () => {
     const piece = fc.constantFrom(
       'text',
       'models',
@@ -191,7 +191,7 @@ describe('errors', () => {
       '? ',
       '---\n',
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(piece, { maxLength: 16 }), (pieces) => {
         try {
           read(pieces.join(''));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { itemsOf, linesOf } from '../../harness/input/read-pieces.ts';
 import { project } from '../support/cli.ts';
@@ -11,11 +11,11 @@ function reader(read) {
   };
 }
 
-test('the items of a list are those that JSON.parse finds', () => {
+test('the items of a list are those that JSON.parse finds', async () => {
   const items = reader(itemsOf);
   const tricky = fc.string({ unit: fc.constantFrom(...'"\\,[]{}é\n') });
   const lists = fc.array(fc.oneof(fc.jsonValue(), tricky), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(lists, fc.nat(2), (list, indent) => {
       const text = JSON.stringify(list, null, indent);
       expect(items(`\uFEFF ${text}\r\n`).map((item) => JSON.parse(item))).toEqual(JSON.parse(text));

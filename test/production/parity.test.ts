@@ -1,5 +1,5 @@
 import { generateText, wrapLanguageModel } from 'ai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createAgent } from 'langchain';
 import { describe, expect, test } from 'vitest';
 import { contextMiddleware as aiSdkMiddleware } from '../../ai-sdk.ts';
@@ -63,11 +63,14 @@ const CUSTOM = {
   ],
 };
 
+const firstOf = async (entries) => (await fc.sample(fc.noBias(entries), { seed: 3, numRuns: 1 }))[0];
+const SETTINGS_USE = await Promise.all(SETTINGS.map(async (each) => (await firstOf(each)).use));
+
 /** Every built-in, at its defaults if it has no settings above, then chains and custom strategies. */
 const entriesFor = (provider) => [
   ...BUILT_INS.filter(({ use }) => (ONLY_ON[use] ?? provider) === provider).map(({ use }) => [
     use,
-    SETTINGS.find((each) => firstOf(each).use === use) ?? fc.constant(use),
+    SETTINGS[SETTINGS_USE.indexOf(use)] ?? fc.constant(use),
   ]),
   ['chain', anyChain],
   ...Object.entries(CUSTOM).map(([name, use]) => [name, fc.constant({ use })]),
@@ -152,13 +155,12 @@ const mainLine = anyLines.map((lines) => lines.map((line) => line.replace('?', '
 const withoutNotes = mainLine.map((lines) => lines.map((line) => line.replace(/^N\S+ /, '')));
 /** Long enough for any of the settings to act. */
 const LONG = [1, 2, 3, 4].map((turn) => `U${turn}*60 c${turn}1*250+c${turn}2 c${turn}3*250 A${turn}*60`);
-const firstOf = (entries) => fc.sample(entries, { seed: 3, numRuns: 1, unbiased: true })[0];
-const forAll = (lines, entries, numRuns, check) =>
+const forAll = async (lines, entries, numRuns, check) =>
   fc.assert(fc.asyncProperty(lines, entries, anyGap, check), {
     seed: 11,
     numRuns: numRuns + 1,
     endOnFailure: true,
-    examples: [[LONG, firstOf(entries), 1]],
+    examples: [[LONG, await firstOf(entries), 1]],
   });
 
 /** The SDK's argument for these messages. */
@@ -197,7 +199,7 @@ describe.each(Object.keys(MODELS))('prepareRequest sends what the benchmark sent
 });
 
 test.each(entriesFor('openai-chat').slice(1))('the long case makes %s act', async (_, entries) => {
-  const { steps } = await benchmark(firstOf(entries), LONG, 'openai-chat', 1);
+  const { steps } = await benchmark(await firstOf(entries), LONG, 'openai-chat', 1);
   expect(steps.at(-1).sent.map(toChat)).not.toEqual(steps.at(-1).history.map(toChat));
 });
 

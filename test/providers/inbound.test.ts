@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { GoogleGenAI } from '@google/genai';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import OpenAI from 'openai';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../harness/errors/errors.ts';
@@ -117,7 +117,7 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
     expect(() => inbound.messages(items)).toThrow('message 2: the role "narrator" is unknown');
   });
 
-  test('any JSON is read, or refused as bad input', () => {
+  test('any JSON is read, or refused as bad input', async () => {
     const keys = [
       'role',
       'type',
@@ -170,7 +170,7 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
       },
       { requiredKeys: ['role'] },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.oneof(value, message), (item) => {
         try {
           return inbound.messages([item]).every(({ content }) => typeof content === 'string');
@@ -181,6 +181,15 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
       { seed: 1, numRuns: 2000 },
     );
   });
+});
+
+test('OpenAI: a streamed item is given the id that it lacks, which is taken out when it comes back', () => {
+  const { events, withoutStandIns } = PROVIDERS.openai.inbound;
+  const message = { type: 'message', role: 'assistant', content: [] };
+  const output = [message, { ...message, id: 'msg_1' }];
+  const { response } = JSON.parse(events({ output }).split('data: ').at(-1));
+  expect(response.output.map(({ id }) => id)).toEqual([expect.stringMatching(/./), 'msg_1']);
+  expect(withoutStandIns({ input: response.output })).toEqual({ input: output });
 });
 
 test('Anthropic: cache markers and stream flags are left out, and betas and edits are kept', () => {

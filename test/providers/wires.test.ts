@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PROVIDERS } from '../../harness/providers/providers.ts';
 import { mockReplyBody } from '../support/mock-server.ts';
@@ -46,8 +46,8 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
   const model = modelOf(provider);
   const { wire } = PROVIDERS[provider];
 
-  test('any history goes out with unique ids, object arguments and every result after its call', () => {
-    forEachHistory((history) => {
+  test('any history goes out with unique ids, object arguments and every result after its call', async () => {
+    await forEachHistory((history) => {
       const before = structuredClone(history);
       const sent = received(provider, bodyOf(model, history));
       const calls = sent.flatMap((message) => message.toolCalls ?? []);
@@ -67,8 +67,8 @@ describe.each(PROVIDER_NAMES)('%s', (provider) => {
     });
   });
 
-  test('a longer history starts with the same messages, so the cache holds', () => {
-    forEachHistory((history) => {
+  test('a longer history starts with the same messages, so the cache holds', async () => {
+    await forEachHistory((history) => {
       const short = received(provider, bodyOf(model, history));
       const long = received(provider, bodyOf(model, [...history, calling('a'), result('a')]));
       expect(long.slice(0, short.length)).toEqual(short);
@@ -150,8 +150,8 @@ test.each([
 describe('Anthropic', () => {
   const { read } = PROVIDERS.anthropic.wire;
 
-  test('no text is blank, no turn is empty, and the results of a round share a turn', () => {
-    forEachHistory((history) => {
+  test('no text is blank, no turn is empty, and the results of a round share a turn', async () => {
+    await forEachHistory((history) => {
       const { messages } = bodyOf(modelOf('anthropic'), history);
       for (const [at, { role, content }] of messages.entries()) {
         const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -305,8 +305,8 @@ describe('OpenAI Chat', () => {
 describe('Gemini', () => {
   const { read } = PROVIDERS.gemini.wire;
 
-  test('every call turn is signed, follows a user turn and is answered in one turn', () => {
-    forEachHistory((history) => {
+  test('every call turn is signed, follows a user turn and is answered in one turn', async () => {
+    await forEachHistory((history) => {
       const { contents } = bodyOf(modelOf('gemini', { id: 'gemini-3.5-flash' }), history);
       for (const [at, { role, parts }] of contents.entries()) {
         expect(role).toMatch(/^(user|model)$/);

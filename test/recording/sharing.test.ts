@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeFixture } from '../../harness/recording/decode-fixture.ts';
 import { encodeFixture } from '../../harness/recording/encode-fixture.ts';
@@ -40,7 +40,7 @@ test('a fixture of format version 1 is rewritten without loss', () => {
   );
 });
 
-test('the lines of two fixtures, in any order, hold the requests of both', () => {
+test('the lines of two fixtures, in any order, hold the requests of both', async () => {
   const head = toHead({ name: 'm', provider: 'openai' }, {});
   const linesOf = (windows) => {
     const recordings = windows.map(([from, length]) => {
@@ -65,7 +65,7 @@ test('the lines of two fixtures, in any order, hold the requests of both', () =>
       .shuffledSubarray(lines, { minLength: lines.length })
       .map((each) => [header, ...each].join('\n'));
   });
-  fc.assert(
+  await fc.assert(
     fc.property(merged, (text) => {
       const fixture = decodeFixture(text, 'merged', 'fixture');
       expect(keysOfRequests(fixture)).toEqual(keysOf(fixture));

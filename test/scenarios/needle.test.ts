@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { documentOf } from '../../harness/input/document.ts';
 import { holdsText } from '../../harness/scoring/text-match.ts';
@@ -22,10 +22,10 @@ test("the bytes are pinned, since users' recordings depend on them", () => {
   expect(generate({ seed: 2 })[0].turns).not.toEqual(generate({ seed: 1 })[0].turns);
 });
 
-test('at any setting the fact stands once, where the evidence says, and only the question is live', () => {
+test('at any setting the fact stands once, where the evidence says, and only the question is live', async () => {
   const few = fc.option(fc.nat(4), { nil: undefined });
   const depth = fc.option(fc.double({ min: 0, max: 1, noNaN: true }), { nil: undefined });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.record({ spare: fc.nat(12), seed: fc.nat(), updates: few, distractors: few, depth }),
       ({ spare, ...settings }) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { intervalOf, RATE, sampleOf } from '../../harness/statistics/clustered.ts';
 import { percentile } from '../../harness/statistics/percentile.ts';
@@ -48,11 +48,11 @@ test.each([1, 2, 5, 30])('%i scenarios that all agree give about the exact binom
   expect(Math.abs(rate(clusters(number, 0, 9)).high - (1 - exact))).toBeLessThan(0.03);
 });
 
-test('an interval stays in range, has width, and one more miss never raises its low end', () => {
+test('an interval stays in range, has width, and one more miss never raises its low end', async () => {
   const cluster = fc
     .tuple(fc.integer({ min: 1, max: 30 }), fc.nat(30))
     .map(([count, sum]) => ({ count, sum: Math.min(sum, count) }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(cluster, { minLength: 1, maxLength: 25 }), ([first, ...rest]) => {
       const { value, low, high } = rate([first], rest);
       expect(low >= 0 && low <= value && value <= high && high <= 1 && low < high).toBe(true);

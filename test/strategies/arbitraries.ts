@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { script } from './conversations.ts';
 
 const upTo = (max, min = 0) => fc.integer({ min, max });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createCounter } from '../../harness/tokens/counter.ts';
 import { retrieve } from '../../strategies/retrieve.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PROVIDERS } from '../../harness/providers/providers.ts';
 import { resolveModel } from '../../harness/providers/resolve-model.ts';
@@ -84,7 +84,7 @@ test.each(Object.keys(PROVIDERS))(
       tools: [{ name: 'search', results: Array.from({ length: 8 }, (_, at) => ({ result: `found ${at}` })) }],
     };
     const entries = [
-      ...fc.sample(anyEntries, { seed: 7, numRuns: 2 }).flat(),
+      ...(await fc.sample(anyEntries, { seed: 7, numRuns: 2 })).flat(),
       ...(SERVER_SIDE[provider] ?? []),
     ];
     const conversations = await playAll(entries, scenario, { respond, model: { provider } });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lookup, playAlone, pythonAgent } from './support.ts';
 
@@ -34,7 +34,7 @@ const random = fc.record({
 
 test.each([
   { contextWindow: 32_768, threshold: 0.8, offsets: [-300, -1, 0, -1, 1, -300, 0, 0] },
-  ...fc.sample(random, { seed: 1, numRuns: 5, unbiased: true }),
+  ...(await fc.sample(fc.noBias(random), { seed: 1, numRuns: 5 })),
 ])(
   'compact fires when KeGAL does, at $threshold of $contextWindow',
   async ({ contextWindow, threshold, offsets }) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findPairFaults } from '../../../harness/context/tool-pairs.ts';
 import { lines, lookup, playAlone, pythonAgent } from './support.ts';
@@ -53,14 +53,14 @@ async function playBoth(turns: number[][], ours: object, theirs: object) {
 }
 
 const samples = <Value>(arbitrary: fc.Arbitrary<Value>, seed: number) =>
-  fc.sample(arbitrary, { seed, numRuns: 5, unbiased: true });
+  fc.sample(fc.noBias(arbitrary), { seed, numRuns: 5 });
 const limit = (min: number, max: number) => fc.integer({ min, max });
 
-describe('window sends what MessageContextManager sends', () => {
+describe('window sends what MessageContextManager sends', async () => {
   // 10xGraph removes a chain of several rounds one round at a time, so those are compared without removal.
   test.each([
-    ...samples(fc.record({ turns: turnsWith(3), max: limit(1, 6), remove: fc.constant(false) }), 1),
-    ...samples(fc.record({ turns: turnsWith(1), max: limit(1, 6), remove: fc.constant(true) }), 2),
+    ...(await samples(fc.record({ turns: turnsWith(3), max: limit(1, 6), remove: fc.constant(false) }), 1)),
+    ...(await samples(fc.record({ turns: turnsWith(1), max: limit(1, 6), remove: fc.constant(true) }), 2)),
   ])('$max turns, removing tool messages: $remove', async ({ turns, max, remove }) => {
     const { built, real } = await playBoth(
       turns,
@@ -72,7 +72,7 @@ describe('window sends what MessageContextManager sends', () => {
   });
 });
 
-describe('summary sends what SummaryContextManager sends', () => {
+describe('summary sends what SummaryContextManager sends', async () => {
   const playSummaries = ({ turns, keep, above, remove }) =>
     playBoth(
       turns,
@@ -81,14 +81,14 @@ describe('summary sends what SummaryContextManager sends', () => {
     );
 
   test.each([
-    ...samples(
+    ...(await samples(
       fc.record({ turns: turnsWith(0), keep: limit(1, 8), above: limit(0, 6), remove: fc.constant(false) }),
       3,
-    ),
-    ...samples(
+    )),
+    ...(await samples(
       fc.record({ turns: turnsWith(1), keep: limit(4, 8), above: limit(0, 6), remove: fc.constant(true) }),
       4,
-    ),
+    )),
   ])('keeping $keep, at $above more, removing tool messages: $remove', async (sample) => {
     const { built, real } = await playSummaries(sample);
     expect(built.map(lines)).toEqual(real.map(lines));
@@ -105,7 +105,7 @@ describe('summary sends what SummaryContextManager sends', () => {
     });
     const question = (request) => lines(request).findLast((line) => line.startsWith('user: '));
     let summarised = 0;
-    for (const sample of samples(settings, 5)) {
+    for (const sample of await samples(settings, 5)) {
       const { built, real } = await playSummaries(sample);
       const faulty = real.findIndex(
         (request, at) =>
