@@ -13,10 +13,8 @@ export function mapStrings(value: Json | undefined, change: Mask): Json | undefi
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]));
 }
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 /** A pattern for a value of this run or machine, such as a folder. */
-export const literal = (text: string): string => `(?<![\\w-])${escaped(text)}(?![\\w-])`;
+export const literal = (text: string): string => `(?<![\\w-])${RegExp.escape(text)}(?![\\w-])`;
 
 /**
  * Hides what changes between runs. The scenario's own words are left alone: they may be evidence,

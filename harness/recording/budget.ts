@@ -71,10 +71,7 @@ export class Budget {
       if (!this.#fits(expected)) this.#refusal ??= this.#capReached(model);
       if (this.#refusal && expected > 0) throw this.#refusal;
       const settleShared = this.#shared?.reserve(expected);
-      let end = (): void => {};
-      const ended = new Promise<void>((resolve) => {
-        end = resolve;
-      });
+      const { promise: ended, resolve: end } = Promise.withResolvers<void>();
       this.#underWay.set(ended, expected);
       return (bill) => {
         const usd = bill && (bill.usage || bill.complete ? billedUsd(price, bill, estimate) : expected);

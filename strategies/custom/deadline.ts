@@ -32,15 +32,13 @@ export async function withDeadline<T>(
   isPaused: () => boolean = () => false,
 ): Promise<T> {
   const result = runInterruptibly(work, seconds);
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<never>((_, reject) => {
-    // Ticks are counted, not the clock, so that time for which other code blocks the thread is not charged here.
-    let leftMs = seconds * 1000;
-    timer = setInterval(() => {
-      if (!isPaused()) leftMs -= TICK_MS;
-      if (leftMs < 0) reject(new DeadlineError());
-    }, TICK_MS);
-  });
+  const { promise: expiry, reject } = Promise.withResolvers<never>();
+  // Ticks are counted, not the clock, so that time for which other code blocks the thread is not charged here.
+  let leftMs = seconds * 1000;
+  const timer = setInterval(() => {
+    if (!isPaused()) leftMs -= TICK_MS;
+    if (leftMs < 0) reject(new DeadlineError());
+  }, TICK_MS);
   try {
     return await Promise.race([result, expiry]);
   } finally {
