@@ -7,38 +7,17 @@ cd "$(dirname "$0")/.."
 example=examples/frameworks
 venv=$example/.venv
 
-# Prints the first Python that 10xGraph can run on and that can make a virtual environment.
-find_python() {
-  local candidate
-  for candidate in "${PYTHON:-}" python3.12 python3.13 python3.14 python3 \
-    "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.1[2-9]*/bin/python; do
-    if "$candidate" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null; then
-      echo "$candidate"
-      return
-    fi
-  done
-  return 1
-}
+python=python$(<.python-version)
+installed=$(cat .python-version "$example/requirements.txt")
 
-make_venv() {
-  local python
-  if python=$(find_python); then
-    "$python" -m venv "$venv"
-  elif command -v uv >/dev/null; then
-    uv venv --quiet --seed --python 3.12 "$venv"
-  elif command -v micromamba >/dev/null; then
-    micromamba create --yes --quiet --prefix "$PWD/$venv" --channel conda-forge python=3.12 pip
-  else
-    echo 'No Python 3.12 or newer was found. Install one, or uv, or set PYTHON to its path.' >&2
+if [ "$installed" != "$(cat "$venv/installed.txt" 2>/dev/null)" ]; then
+  if ! command -v "$python" >/dev/null; then
+    echo "$python was not found. Install it, and put it on the PATH." >&2
     exit 2
   fi
-}
-
-if ! cmp -s "$example/requirements.txt" "$venv/requirements.txt"; then
-  rm -rf "$venv"
-  make_venv
+  "$python" -m venv --clear "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$example/requirements.txt"
-  cp "$example/requirements.txt" "$venv/"
+  echo "$installed" >"$venv/installed.txt"
 fi
 if [ "${1:-}" = --install ]; then exit; fi
 
