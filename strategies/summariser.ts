@@ -94,10 +94,21 @@ function split(text: string, length: number, room: number, { countTokens }: Stra
   return pieces;
 }
 
+/** The entries as one text, which is counted only if a window needs that, and then once. */
+interface Whole {
+  readonly text: string;
+  tokens(): number;
+}
+
+function wholeOf(entries: readonly string[], env: StrategyEnv): Whole {
+  const text = entries.join('\n');
+  let tokens: number | undefined;
+  return { text, tokens: () => (tokens ??= env.countTokens(text)) };
+}
+
 /** The entries in at most `MAX_PIECES` pieces, shortened as far as that takes. */
-function piecesOf(entries: readonly string[], room: number, env: StrategyEnv): string[] {
-  const whole = entries.join('\n');
-  const length = Math.ceil((whole.length * room) / env.countTokens(whole));
+function piecesOf(entries: readonly string[], whole: Whole, room: number, env: StrategyEnv): string[] {
+  const length = Math.ceil((whole.text.length * room) / whole.tokens());
   let pieces = split(shortened(entries, length * MAX_PIECES), length, room, env);
   for (let total = length * MAX_PIECES; pieces.length > MAX_PIECES && total > 1; ) {
     total *= 0.85;
@@ -110,15 +121,15 @@ function piecesOf(entries: readonly string[], room: number, env: StrategyEnv): s
 async function summariseWithin(
   window: number,
   { instruction, entries, frame, ...call }: SummaryJob,
+  whole: Whole,
   env: StrategyEnv,
 ): Promise<string | undefined> {
-  const whole = entries.join('\n');
   const overhead = env.countTokens(requestOf(instruction, frame('')));
   // Both the summary so far and the reply need room. A summary seldom fills its cap, hence the floor.
   const room = Math.max(window * USABLE_SHARE - overhead - 2 * call.maxOutputTokens, window / 4);
-  const fits = overhead + env.countTokens(whole) <= window;
+  const fits = window === Number.POSITIVE_INFINITY || overhead + whole.tokens() <= window;
   let summary: string | undefined;
-  for (const piece of fits ? [whole] : piecesOf(entries, room, env)) {
+  for (const piece of fits ? [whole.text] : piecesOf(entries, whole, room, env)) {
     const text = summary === undefined ? piece : `${EARLIER}${summary}\n${piece}`;
     summary = (await env.callModel({ ...call, messages: requestOf(instruction, frame(text)) })).text.trim();
     if (summary === '') return undefined;
@@ -137,11 +148,16 @@ function requestOf(instruction: string, content: string): MessageDraft[] {
  */
 export async function askSummariser(env: StrategyEnv, job: SummaryJob): Promise<string | undefined> {
   const stated = env.contextWindowOf(job.model) ?? Number.POSITIVE_INFINITY;
-  const size = env.countTokens(requestOf(job.instruction, job.frame(job.entries.join('\n'))));
-  // An overflow shows that the window is smaller than stated, but not by how much.
-  for (const window of [stated, ...[2, 8, 32].map((part) => Math.min(stated, size) / part)]) {
+  const whole = wholeOf(job.entries, env);
+  function* windows(): Generator<number> {
+    yield stated;
+    // An overflow shows that the window is smaller than stated, but not by how much.
+    const size = env.countTokens(requestOf(job.instruction, job.frame(whole.text)));
+    for (const part of [2, 8, 32]) yield Math.min(stated, size) / part;
+  }
+  for (const window of windows()) {
     try {
-      return await summariseWithin(window, job, env);
+      return await summariseWithin(window, job, whole, env);
     } catch (error) {
       if ((error as { reason?: string }).reason !== 'overflow') break;
     }
