@@ -72,8 +72,16 @@ function changedMessages(
   return { group, detail: `${group}; ${place}:${contrast(before?.value, after?.value)}` };
 }
 
-/** Text that only this version sends, and what to do about recordings that lack it. */
-const UPGRADES = [
+interface Upgrade {
+  /** Text that only this version sends. */
+  readonly sign: RegExp;
+  /** Whether a fixture came before the change. Default: whether the recordings near the request lack the sign. */
+  readonly predates?: (file: FixtureFile) => boolean;
+  readonly group: string;
+  readonly step: string;
+}
+
+const UPGRADES: readonly Upgrade[] = [
   {
     sign: /(?:secret|email|phone|card|redacted)-\d{4}\b|secret-[\da-f]{8}/,
     group: 'the transcript is now redacted, and the recording was made with other text',
@@ -84,31 +92,30 @@ const UPGRADES = [
     group: '`probes: auto` now asks one question for each step',
     step: 'Run with --record, then with --update-baseline.',
   },
+  {
+    sign: /What must be remembered|Shorten these notes to|<current_task>|\[Notes on the conversation so far]/,
+    // `compact` may now make a call that holds no new text, so only the fixture's age tells.
+    predates: (file) => file.isVersion1,
+    group:
+      'the built-in prompts of `summary` and `compact` have changed, and `compact` now fires by billed tokens',
+    step: 'Run with --record, then with --update-baseline.',
+  },
 ];
-
-/** `compact` may now make a call that holds no new text, so only the fixture's age tells that it came before. */
-const SUMMARISER_UPGRADE = {
-  sign: /What must be remembered|Shorten these notes to|<current_task>|\[Notes on the conversation so far]/,
-  group:
-    'the built-in prompts of `summary` and `compact` have changed, and `compact` now fires by billed tokens',
-  step: 'Run with --record, then with --update-baseline.',
-};
 
 const textOf = ({ head, last }: KeyedRequest): string =>
   JSON.stringify([head.settings, itemsOf(last).map(({ value }) => value)]);
 
-const missOf = ({ group, step }: { group: string; step: string }): Miss => ({
-  group,
-  detail: `${group}. ${step}`,
-});
-
 /** It quotes neither request, since the recorded one may hold what is now swapped. */
-function changedByUpgrade(recorded: readonly Recording[], request: KeyedRequest): Miss | undefined {
+function changedByUpgrade(
+  file: FixtureFile,
+  near: readonly Recording[],
+  request: KeyedRequest,
+): Miss | undefined {
   const text = textOf(request);
-  const upgrade = UPGRADES.find(
-    ({ sign }) => sign.test(text) && !recorded.some((each) => sign.test(textOf(each.request()))),
-  );
-  return upgrade && missOf(upgrade);
+  const lack = (sign: RegExp): boolean =>
+    near.length > 0 && !near.some((each) => sign.test(textOf(each.request())));
+  const upgrade = UPGRADES.find(({ sign, predates }) => sign.test(text) && (predates?.(file) ?? lack(sign)));
+  return upgrade && { group: upgrade.group, detail: `${upgrade.group}. ${upgrade.step}` };
 }
 
 /** Says how a request differs from the recording that is most like it. */
@@ -144,9 +151,8 @@ export function describeMiss(file: FixtureFile, request: KeyedRequest, sample: S
     score: likeness(each, request, wanted) - remoteness(each) / 4,
   }));
   const nearest = scored.sort((a, b) => b.score - a.score)[0]?.each.request();
-  const upgrade = nearest && changedByUpgrade(near, request);
+  const upgrade = changedByUpgrade(file, near, request);
   if (upgrade) return upgrade;
-  if (file.isVersion1 && SUMMARISER_UPGRADE.sign.test(textOf(request))) return missOf(SUMMARISER_UPGRADE);
   if (!nearest) {
     const group = `no ${sample.purpose} call is recorded for ${model}`;
     return { group, detail: `${group} in this scenario` };
