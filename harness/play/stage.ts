@@ -7,7 +7,7 @@ import type { Model } from '../providers/model.ts';
 import type { Reply } from '../providers/provider.ts';
 import type { ConversationOutcome } from '../results/results.ts';
 import { type Probe, type Scenario, systemMessage, type Turn } from '../scenario/scenario.ts';
-import { isRefusalInWords } from '../scoring/refusal.ts';
+import { unlessRefused } from '../scoring/refusal.ts';
 import { judgeCriterion, type Verdict } from '../scoring/score-answer.ts';
 import type { ModelCall } from '../strategy/strategy.ts';
 import type { CountTokens } from '../tokens/counter.ts';
@@ -96,13 +96,10 @@ export function sideCallOf(
   const named = { ...call, model: call.called.name };
   if (answer.failure) return { ...named, text: '', end: 'failure', failure: answer.failure };
   if (!answer.reply) return { ...named, text: standIn(), end: 'placeholder' };
-  const { content } = answer.reply;
-  const stop = isRefusalInWords(content) ? 'refusal' : answer.reply.stop;
-  // A refusal's words must never be taken for a summary or a verdict.
+  const { content, stop } = answer.reply;
   return {
     ...named,
-    text: stop === 'refusal' ? '' : content,
-    end: stop === 'paused' ? 'end' : stop,
+    ...unlessRefused(content, stop === 'paused' ? 'end' : stop),
     latencyMs: answer.latencyMs,
   };
 }

@@ -10,3 +10,10 @@ const LONGEST = 300;
 
 /** Whether a text only refuses its task. Most models do that in words, and stop as they would after any reply. */
 export const isRefusalInWords = (text: string): boolean => text.length <= LONGEST && REFUSAL.test(fold(text));
+
+/** The text and end of a strategy's or judge's call. A refusal's words must never be taken for a summary or a verdict. */
+export const unlessRefused = <End extends string>(
+  text: string,
+  end: End,
+): { text: string; end: End | 'refusal' } =>
+  end === 'refusal' || isRefusalInWords(text) ? { text: '', end: 'refusal' } : { text, end };

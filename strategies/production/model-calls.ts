@@ -5,7 +5,7 @@ import type { Model } from '../../harness/providers/model.ts';
 import { chatWire } from '../../harness/providers/openai-chat/wire.ts';
 import { reasoningRoom, withoutReasoning } from '../../harness/providers/reasoning.ts';
 import { isOverflow } from '../../harness/providers/transport/faults.ts';
-import { isRefusalInWords } from '../../harness/scoring/refusal.ts';
+import { unlessRefused } from '../../harness/scoring/refusal.ts';
 import type { ModelCall } from '../../harness/strategy/strategy.ts';
 
 export interface SummaryCall extends Omit<ModelCall, 'messages'> {
@@ -38,9 +38,8 @@ function readAnswer(answer: SummaryAnswer | null | undefined): Answer {
     );
   const { text, cutOff, refused } =
     answer && typeof answer === 'object' ? answer : { text: answer, cutOff: false, refused: false };
-  const said = withoutReasoning(text ?? '');
-  if (refused || isRefusalInWords(said)) return { text: '', end: 'refusal' };
-  return { text: said, end: cutOff ? 'cut-off' : 'end' };
+  const end = cutOff ? 'cut-off' : 'end';
+  return unlessRefused(withoutReasoning(text ?? ''), refused ? 'refusal' : end);
 }
 
 /** Makes a strategy's model call with the caller's function. As in the benchmark, reasoning comes on top of the cap. */
