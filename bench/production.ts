@@ -10,6 +10,8 @@ import { text } from './workload.ts';
 
 const HISTORY_TOKENS = 200_000;
 const REQUESTS = 150;
+/** In characters. The short ones make a history of about 4,000 messages. */
+const RESULT_LENGTH = { long: 3000, short: 150 };
 const MODELS = [
   { id: 'claude-sonnet-5-5', provider: 'anthropic' },
   { id: 'gpt-5.6-terra', provider: 'openai' },
@@ -24,25 +26,29 @@ const ENTRIES = [
 ];
 
 /** One step of an agent: a call and its result, with a question before every twentieth. */
-function step(at: number): MessageDraft[] {
+function step(at: number, length: number): MessageDraft[] {
   const call = { id: `call_${at}`, name: 'read', input: { path: `src/file-${at}.ts` } };
   return [
     ...(at % 20 ? [] : [{ role: 'user', content: text(`question ${at}`) } as const]),
     { role: 'assistant', content: text(`reply ${at}`, 100), toolCalls: [call] },
-    { role: 'tool', content: text(`result ${at}`, 3000), toolCallId: call.id, toolName: call.name },
+    { role: 'tool', content: text(`result ${at}`, length), toolCallId: call.id, toolName: call.name },
   ];
 }
 
-const countTokens = createCounter();
-const history: MessageDraft[] = [{ role: 'system', content: text('prompt', 8000) }];
-const ends: number[] = [];
-for (let at = 0; ends.length <= REQUESTS; at++) {
-  history.push(...step(at));
-  if (countTokens(history) >= HISTORY_TOKENS) ends.push(history.length);
+/** A history, and where each request to be timed ends in it. */
+function historyOf(resultLength: number) {
+  const countTokens = createCounter();
+  const history: MessageDraft[] = [{ role: 'system', content: text('prompt', 8000) }];
+  const ends: number[] = [];
+  for (let at = 0; ends.length <= REQUESTS; at++) {
+    history.push(...step(at, resultLength));
+    if (countTokens(history) >= HISTORY_TOKENS) ends.push(history.length);
+  }
+  return { history, ends };
 }
 
 /** The SDK's argument for each request. They share their messages, as those of a running agent do. */
-function requestsFor(spec): object[] {
+function requestsFor(spec, { history, ends }): object[] {
   const model = resolveModel({ ...spec, cache: false });
   const { wire } = PROVIDERS[model.provider];
   const items = history.map(wire.item);
@@ -67,11 +73,12 @@ async function cpuMs(work: () => unknown): Promise<number> {
 }
 
 const rows = {};
-for (const model of MODELS) {
-  const requests = requestsFor(model);
+const cases = Object.keys(RESULT_LENGTH).flatMap((results) => MODELS.map((model) => ({ results, model })));
+for (const { results, model } of cases) {
+  const requests = requestsFor(model, historyOf(RESULT_LENGTH[results]));
   for (const entry of ENTRIES) {
     for (const objects of ['kept', 'parsed']) {
-      const name = `${model.provider}, ${entry.use}, ${objects} objects`;
+      const name = `${results} results, ${model.provider}, ${entry.use}, ${objects} objects`;
       if (!name.includes(process.argv[2] ?? '')) continue;
       const context = createContext(entry, { model });
       let [prepareMs, stringifyMs] = [0, 0];

@@ -7,7 +7,8 @@ import type { PartName, StoredConversation } from './analysis/totals.ts';
 import type { PartBytes, WrittenScenario } from './parts.ts';
 import type { ResultsDraft } from './results-draft.ts';
 
-export type Store = (written: WrittenScenario) => StoredConversation[];
+/** `whole` are the conversations themselves, where this thread has them. The first few are kept, to save reading. */
+export type Store = (written: WrittenScenario, whole?: readonly Conversation[]) => StoredConversation[];
 
 interface StoredParts extends Pick<PartBytes, 'ranges'> {
   readonly read: Spooled;
@@ -22,7 +23,7 @@ const partIn = ({ read, ranges }: StoredParts, at: number, name: PartName): Uint
 export function createStore(spool: Spool, draft?: ResultsDraft): Store {
   /** By scenario, then by the conversation that added them. */
   const readBack = new Map<StoredParts, (readonly Message[])[]>();
-  let readBytes = 0;
+  let [readBytes, wholeBytes] = [0, 0];
 
   function open(results: StoredParts, at: number): Conversation {
     if (readBytes > READ_BACK_BYTES && !readBack.has(results)) {
@@ -45,20 +46,23 @@ export function createStore(spool: Spool, draft?: ResultsDraft): Store {
     conversations: WrittenScenario['conversations'],
     results: StoredParts,
     others: StoredParts,
+    whole: readonly Conversation[] | undefined,
   ): StoredConversation[] =>
     conversations.map((conversation, at) => ({
       ...conversation,
       part: (name) => partIn(name === 'results' ? results : others, at, name),
-      open: () => open(results, at),
+      open: () => (whole ? { ...(whole[at] as Conversation), ...conversation } : open(results, at)),
     }));
 
   // Apart from `stored`, whose functions would otherwise hold on to the bytes.
-  return ({ conversations, results, others }) => {
+  return ({ conversations, results, others }, whole) => {
+    wholeBytes += whole ? results.bytes.length : 0;
     const read = draft?.add(conversations[0]?.scenario as string, results.bytes) ?? spool.add(results.bytes);
     return stored(
       conversations,
       { read, ranges: results.ranges },
       { read: spool.add(others.bytes), ranges: others.ranges },
+      wholeBytes <= READ_BACK_BYTES ? whole : undefined,
     );
   };
 }

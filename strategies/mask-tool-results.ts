@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { clearedCopy } from '../harness/edits/cleared-copy.ts';
+import { clearedCopy, freedBy } from '../harness/edits/cleared-copy.ts';
 import { defineBuiltIn } from './built-in.ts';
 import { freshRoundAt } from './turns.ts';
 
@@ -27,7 +27,7 @@ export const maskToolResults = defineBuiltIn({
         if (message?.role !== 'tool' || message.meta?.cleared) continue;
         newer += countTokens(message);
         if (newer <= keepTokens || at >= unread) continue;
-        const saving = countTokens(message) - countTokens(clearedCopy(message, 'result', countTokens));
+        const saving = freedBy(clearedCopy(message, 'result', countTokens)) - freedBy(message);
         if (saving <= 0) continue;
         freed += saving;
         old.push(at);

@@ -83,7 +83,7 @@ function shortened(entries: readonly string[], length: number): string {
 /** `text` in pieces of at most `room` tokens, cut between words where there are any. */
 function split(text: string, length: number, room: number, { countTokens }: StrategyEnv): string[] {
   const pieces: string[] = [];
-  for (let rest = text; rest !== ''; ) {
+  for (let rest = text; rest !== '';) {
     let end = length;
     while (end > 2 && countTokens(rest.slice(0, end)) > room) end = Math.floor(end * 0.9);
     const space = end < rest.length ? rest.lastIndexOf(' ', end) : -1;
@@ -110,7 +110,7 @@ function wholeOf(entries: readonly string[], env: StrategyEnv): Whole {
 function piecesOf(entries: readonly string[], whole: Whole, room: number, env: StrategyEnv): string[] {
   const length = Math.ceil((whole.text.length * room) / whole.tokens());
   let pieces = split(shortened(entries, length * MAX_PIECES), length, room, env);
-  for (let total = length * MAX_PIECES; pieces.length > MAX_PIECES && total > 1; ) {
+  for (let total = length * MAX_PIECES; pieces.length > MAX_PIECES && total > 1;) {
     total *= 0.85;
     pieces = split(shortened(entries, total), length, room, env);
   }

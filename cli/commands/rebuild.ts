@@ -18,7 +18,9 @@ interface Flags {
 
 /** Holds each scenario as a large run does, so that whatever a run wrote can be read. */
 function readFolder(dir: string, store: Store): AnyResults {
-  return streamResults(join(dir, RESULTS_FILE), (conversations) => store(writeScenario(conversations)));
+  return streamResults(join(dir, RESULTS_FILE), (conversations) =>
+    store(writeScenario(conversations), conversations),
+  );
 }
 
 function rebuild(results: AnyResults, flags: Flags): number {

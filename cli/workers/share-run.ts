@@ -61,8 +61,11 @@ function batchesOf(plan: Plan, threads: number): { batches: Batch[]; areEven: bo
   return { batches, areEven };
 }
 
-/** What a thread makes of one scenario. */
-type Made = Conversation[] | WrittenScenario;
+/** What a thread makes of one scenario: either or both. */
+interface Made {
+  readonly whole?: readonly Conversation[];
+  readonly written?: WrittenScenario;
+}
 
 /** Where a run may put its conversations, and what they must not show. */
 export interface Storing {
@@ -119,8 +122,11 @@ export async function playShared(
     sizeHere = batch.size;
     const played = byScenario(batch.scenarios, await playHere(batch.scenarios));
     [turnsDone, turnsHere, sizeDone] = [turnsDone + batch.turns, 0, sizeDone + batch.size];
-    if (!storing || size < WORTH_STORING) return played;
-    return played.map((own) => writeClean(own, storing.secrets));
+    const stores = storing && size >= WORTH_STORING;
+    return played.map((whole) => ({
+      whole,
+      written: stores ? writeClean(whole, storing.secrets) : undefined,
+    }));
   }
 
   async function there(worker: Worker, batch: Batch): Promise<Made[] | undefined> {
@@ -129,7 +135,7 @@ export async function playShared(
       const written = await worker.run('playAndWrite', { scenarios, secrets: storing.secrets });
       if (written) turnsDone += batch.turns;
       report();
-      return written;
+      return written?.map((each) => ({ written: each }));
     }
     const packed = await worker.run('play', scenarios);
     const played = packed?.map((texts, at) =>
@@ -137,12 +143,12 @@ export async function playShared(
     );
     if (played) turnsDone += batch.turns;
     for (const conversation of played?.flat() ?? []) report(conversation);
-    return played;
+    return played?.map((whole) => ({ whole }));
   }
 
   if (pool.isAsked || pool.isStarted) callWorkers();
   const keep = (made: Made[]): (readonly AnyConversation[])[] =>
-    made.map((each) => (Array.isArray(each) ? each : (storing as Storing).store(each)));
+    made.map(({ whole, written }) => (written && storing?.store(written, whole)) ?? whole ?? []);
   const played = (await share({ jobs: batches, workers, here, there, keep })).flat();
   const byName = new Map(played.map((own) => [own[0]?.scenario, own]));
   const conversations = plan.scenarios.flatMap(({ name }) => byName.get(name) ?? []);

@@ -42,13 +42,17 @@ export function checkpointOf(
   const { messages, stripped, inputTokens, calibration, at, taskShown } = thread.last as LastRequest;
   const sent: Sent<Message>[] = [];
   let run: [number, number] | undefined;
+  /** Where the next message stands if nothing was left out. An edit takes the place of its original. */
+  let next = 0;
   for (const message of messages) {
-    if (run && dialogue[run[1]] === message) {
-      run[1]++;
+    const isNext = dialogue[next] === message;
+    if (run && isNext) {
+      run[1] = ++next;
       continue;
     }
-    const made = isMade(thread.shared.ledger.of(message));
-    const place = made || prompt.includes(message) ? -1 : placeOf(message.id);
+    const made = !isNext && isMade(thread.shared.ledger.of(message));
+    const place = isNext ? next : made || prompt.includes(message) ? -1 : placeOf(message.id);
+    next = place === -1 ? next + Number(made) : place + 1;
     run = place === -1 ? undefined : [place, place + 1];
     sent.push(run ?? (made ? { made: message } : { prompt: prompt.indexOf(message) }));
   }

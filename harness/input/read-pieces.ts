@@ -61,7 +61,7 @@ const SHORT_STRING = 16;
 
 /** The quote that ends a string. If the chunk ends first: its length, plus one if the next byte is escaped. */
 function stringEnd(chunk: Buffer, from: number): number {
-  for (let start = from; ; ) {
+  for (let start = from; ;) {
     let end = start;
     while (end < start + SHORT_STRING && end < chunk.length && chunk[end] !== QUOTE) end++;
     if (end < chunk.length && chunk[end] !== QUOTE) end = chunk.indexOf(QUOTE, end);

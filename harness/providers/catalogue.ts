@@ -15,12 +15,12 @@ const OWN_WEIGHTS = /:|gguf|\db\b/i;
 const OLLAMA_PORT = '11434';
 
 /** The catalogue's entries for a model, best first: that of the host that serves it, then that of its maker. */
-function entriesFor(model: Named): PriceCalculation[] {
+function* entriesFor(model: Named): Generator<PriceCalculation> {
   const { id, provider, baseUrl, params } = model;
   const bare = id.slice(id.lastIndexOf('/') + 1);
   const onBedrock = BEDROCK_ID.test(bare);
   const ownWeights = OWN_WEIGHTS.test(id) || URL.parse(baseUrl ?? '')?.port === OLLAMA_PORT;
-  if (!onBedrock && ownWeights && isLoopback(model, {})) return [];
+  if (!onBedrock && ownWeights && isLoopback(model, {})) return;
   const { calcPrice } = createRequire(import.meta.url)('@pydantic/genai-prices') as Catalogue;
   const { vendor } = PROVIDERS[provider];
   const searches: readonly (readonly [string, PriceOptions] | false)[] = [
@@ -32,9 +32,10 @@ function entriesFor(model: Named): PriceCalculation[] {
   ];
   const tier = params?.service_tier ?? params?.serviceTier;
   const priceContext = typeof tier === 'string' ? { service_tier: tier } : undefined;
-  return searches.flatMap(
-    (search) => (search && calcPrice({}, search[0], { ...search[1], priceContext })) || [],
-  );
+  for (const search of searches) {
+    const entry = search && calcPrice({}, search[0], { ...search[1], priceContext });
+    if (entry) yield entry;
+  }
 }
 
 function rateAbove(listed: Listed, tokens: number): number | undefined {
@@ -72,9 +73,10 @@ function inputLimit({ id, context_window: window }: PriceCalculation['model']): 
 /** Today's list price, with Claude's shortest cache lifetime, and the largest prompt. Nothing is fetched. */
 export function lookUp(model: Named): Pick<Model, 'price' | 'contextWindow' | 'vendor'> {
   const entries = entriesFor(model);
-  const [best] = entries;
+  const best: PriceCalculation | undefined = entries.next().value;
   if (!best) return {};
-  const contextWindow = entries.map((entry) => inputLimit(entry.model)).find(Boolean);
+  const contextWindow =
+    inputLimit(best.model) || entries.map((entry) => inputLimit(entry.model)).find(Boolean);
   // The catalogue has no rate for this lifetime.
   const writeRate = askedSeconds(model) === GPT_LONG_CACHE.seconds ? GPT_LONG_CACHE.writeRate : undefined;
   return { price: priceOf(best, writeRate), contextWindow, vendor: best.provider.id };

@@ -27,6 +27,8 @@ const NEVER_OPENED = new RegExp(`${CODE}|(</(?:${TAG})>|${MARKS[0][1]}|${MARKS[1
 
 /** A model's text without the reasoning that it wrote inline, as in `<think>Leeds?</think>York`. Quoted code stays. */
 export function withoutReasoning(text: string): string {
+  // Each tag and mark opens with one of these, and most replies have none.
+  if (!/[<[◁]/.test(text)) return text;
   const keepCode = (_: string, code: string | undefined): string => code ?? '';
   const rest = text.replace(BLOCK, keepCode).replace(NEVER_CLOSED, keepCode);
   const close = [...rest.matchAll(NEVER_OPENED)].findLast(([, tag]) => tag);

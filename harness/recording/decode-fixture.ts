@@ -64,7 +64,7 @@ function buildRequests({ heads, items, places, calls }: Parts): Map<string, Keye
   }
 
   let waiting = calls;
-  for (let before = Infinity; waiting.length < before; ) {
+  for (let before = Infinity; waiting.length < before;) {
     before = waiting.length;
     waiting = waiting.filter((call) => !build(call));
   }

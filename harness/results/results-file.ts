@@ -85,7 +85,7 @@ function* itemLines(lines: Iterator<string>): Generator<string, string> {
 
 function readMessages(lines: Iterator<string>): { messages: Message[]; closing: string } {
   const messages: Message[] = [];
-  for (const items = itemLines(lines); ; ) {
+  for (const items = itemLines(lines); ;) {
     const { done, value } = items.next();
     if (done) return { messages, closing: value };
     messages.push(parseItem(value) as Message);
@@ -135,7 +135,7 @@ function open(lines: IteratorObject<string>): Opened | null {
   const head: string[] = [];
   let messages: Message[] | undefined;
   function* conversations(): Generator<Written> {
-    for (const items = itemLines(lines); ; ) {
+    for (const items = itemLines(lines); ;) {
       const { done, value } = items.next();
       // Parsing the end shows whether it is whole.
       if (done) return void JSON.parse(`{${OPENS_CONVERSATIONS}${[value, ...lines].join('')}`);

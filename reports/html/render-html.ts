@@ -23,7 +23,7 @@ function packedDetail({ conversations }: AnyResults, checks: readonly Check[], b
   );
   const failedCheck = ({ scenario, model, strategy, repeat }: AnyConversation): boolean =>
     regressed.has(keyOf(scenario, model, strategy, repeat));
-  for (let room = MAX_DETAIL; ; ) {
+  for (let room = MAX_DETAIL; ;) {
     const json = JSON.stringify(detailOf(conversations, room, failedCheck));
     const packed = gzipSync(json, { level: 1 }).toString('base64');
     if (packed.length <= bytes || room <= 0) return packed;

@@ -140,7 +140,7 @@ function writeRun(name: string, spec: AgentSpec, fileLines: number, draws: Draws
   const rule = `Start every commit message with ${tag}, and never release without approval from team ${reviewer}.`;
 
   const turns: TurnSpec[] = [];
-  for (let left = steps; left > 0; ) {
+  for (let left = steps; left > 0;) {
     const ticket = `SHOP-${newValue(draws)}`;
     const calls: CallSpec[] = [];
     for (const call of workOn(run, ticket)) {

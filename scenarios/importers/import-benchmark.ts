@@ -60,6 +60,9 @@ export async function importBenchmark(
   const { convertAll = convertInTurn } = bulk;
   const bytes = bytesIn(file);
   const spool = spoolFor(bulk, bytes);
+  // Under way beside the conversions. If the file cannot be read, they say why.
+  const digest = sha256Of(file);
+  digest.catch(() => {});
 
   const readItems = (wanted: ItemJob['wanted'], places?: ReadonlySet<number>) =>
     useRecords(file, undefined, (records) =>
@@ -99,6 +102,6 @@ export async function importBenchmark(
   return {
     scenarios: items.flatMap(({ scenarios }) => scenarios),
     unsampled: (listed ?? []).flatMap(({ name, index }) => (drawn?.has(index) ? [] : name)),
-    notices: [`${spec.file}: ${summary}. SHA-256 ${await sha256Of(file)}.`, ...noticesOf(tally, spec.file)],
+    notices: [`${spec.file}: ${summary}. SHA-256 ${await digest}.`, ...noticesOf(tally, spec.file)],
   };
 }

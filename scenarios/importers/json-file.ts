@@ -223,6 +223,6 @@ function offsetOf(reason: string, text: string): number {
 /** Of the bytes on disk, so that it can be compared with a published checksum. */
 export async function sha256Of(file: string): Promise<string> {
   const digest = createHash('sha256');
-  for await (const chunk of createReadStream(file)) digest.update(chunk);
+  for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) digest.update(chunk);
   return digest.digest('hex');
 }

@@ -23,7 +23,7 @@ interface Form {
 }
 
 function* linesWith(text: string, hint: RegExp): Generator<[line: string, offset: number]> {
-  for (let end = 0; ; ) {
+  for (let end = 0; ;) {
     hint.lastIndex = end;
     const at = hint.exec(text)?.index;
     if (at === undefined) return;
@@ -90,9 +90,11 @@ function passesLuhn(digits: string): boolean {
   return sum % 10 === 0;
 }
 
+const CARD_DIGITS = /\d{4}\D?\d{4}/g;
+
 const validCards = ruleOf({
   kind: 'card',
-  hint: /\d{4}\D?\d{4}/g,
+  hint: CARD_DIGITS,
   // The issuers' ranges and the check digit keep most other long numbers out.
   pattern: new RegExp(
     String.raw`${NUMBER_START}(?:(?=4|5[0-8]|2[2-7]|35|6)\d{4}(?:${GAP}?\d{4}){3}|3[04678]\d\d${GAP}?\d{6}${GAP}?\d{4,5})(?!\w|-\w|\.\d)`,
@@ -104,7 +106,7 @@ const validCards = ruleOf({
 /** A mistyped number still gives the card away, and some cards have other lengths. */
 const namedCards = ruleOf({
   kind: 'card',
-  hint: /\d{4}\D?\d{4}/g,
+  hint: CARD_DIGITS,
   pattern: new RegExp(
     String.raw`(?=[2-6])(?<=(?:card|\bcc)(?:[ _-]?(?:number|num|no))?(?: is)?[\\"':=#._ ]{1,8})(?:\d{13,19}|\d{4}(?:${GAP}{1,2}\d{4}){3})(?!\w|-\w)`,
     'gi',
@@ -112,7 +114,8 @@ const namedCards = ruleOf({
   identify: digitsOf,
 });
 
-export const CARD: Rule = (text, key) => [...validCards(text), ...underKey(namedCards)(text, key)];
+export const CARD: Rule = (text, key) =>
+  text.search(CARD_DIGITS) === -1 ? [] : [...validCards(text), ...underKey(namedCards)(text, key)];
 
 /** The last nine digits, which a number keeps with or without its country code and leading zero. */
 function phoneIdentity(match: string): string | undefined {

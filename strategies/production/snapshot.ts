@@ -10,10 +10,51 @@ export function snapshot(value: unknown): Json {
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, snapshot(field)]));
 }
 
-/**
- * Whether two values hold the same data; an undefined field is as good as none. It runs over the whole history on
- * every request, where `util.isDeepStrictEqual` would take several times as long.
- */
+/** A value's keys and leaves in a row. Reading along it is the quickest way to see that the value has not changed. */
+export type Tape = readonly unknown[];
+
+const OBJECT = Symbol('object');
+const LIST = Symbol('list');
+const END = Symbol('end');
+
+export function tapeOf(value: unknown, tape: unknown[] = []): Tape {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) tape.push(value);
+  else if (Array.isArray(value)) {
+    tape.push(LIST, value.length);
+    for (const item of value) tapeOf(item, tape);
+  } else {
+    tape.push(OBJECT);
+    for (const key in value) {
+      tape.push(key);
+      tapeOf((value as Fields)[key], tape);
+    }
+    tape.push(END);
+  }
+  return tape;
+}
+
+/** Where on the tape the value ends, or -1 if it is not just what the tape holds from `from` on. */
+function endOf(value: unknown, tape: Tape, from: number): number {
+  const mark = tape[from];
+  if (typeof value !== 'object' || value === null) return value === mark ? from + 1 : -1;
+  let at = from + 1;
+  if (Array.isArray(value)) {
+    if (mark !== LIST || tape[at++] !== value.length) return -1;
+    for (let item = 0; item < value.length && at !== -1; item++) at = endOf(value[item], tape, at);
+    return at;
+  }
+  if (mark !== OBJECT) return -1;
+  for (const key in value) {
+    at = tape[at] === key ? endOf((value as Fields)[key], tape, at + 1) : -1;
+    if (at === -1) return -1;
+  }
+  return tape[at] === END ? at + 1 : -1;
+}
+
+/** True only if `sameValue` would be. It is false for binary data, and for keys in another order. */
+export const followsTape = (value: unknown, tape: Tape): boolean => endOf(value, tape, 0) !== -1;
+
+/** Whether two values hold the same data; an undefined field is as good as none. */
 export function sameValue(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;

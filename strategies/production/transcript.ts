@@ -7,11 +7,12 @@ import { type Reading, UnreadableItem, unmarked } from '../../harness/providers/
 import { listOf, shaped } from '../../harness/providers/convert/json.ts';
 import { isSystemItem } from '../../harness/providers/convert/openai-breakpoint.ts';
 import { type Form, type Opened, otherFormOf } from './form.ts';
-import { sameValue, snapshot } from './snapshot.ts';
+import { followsTape, sameValue, snapshot, type Tape, tapeOf } from './snapshot.ts';
 
 /** A run of the caller's items as they were last read. */
 interface Section {
   readonly views: readonly Json[];
+  readonly tapes: readonly Tape[];
   readonly readings: readonly Reading[];
   readonly messages: readonly Message[];
   /** For each message, a digest of the section up to it. */
@@ -32,7 +33,7 @@ export interface Transcript extends History {
   };
 }
 
-const EMPTY: Section = { views: [], readings: [], messages: [], digests: [] };
+const EMPTY: Section = { views: [], tapes: [], readings: [], messages: [], digests: [] };
 /** A message's id is one of these and its place in the section. */
 const ID_PREFIX = { prompt: 's', dialogue: 'm' } as const;
 
@@ -48,9 +49,10 @@ function readSection(
   idPrefix: string,
   read: (views: readonly Json[], from: number) => Reading[],
 ): Section {
+  const isSame = (at: number): boolean =>
+    followsTape(given[at], before.tapes[at] as Tape) || sameValue(given[at], before.views[at]);
   let same = 0;
-  while (same < given.length && same < before.views.length && sameValue(given[same], before.views[same]))
-    same++;
+  while (same < given.length && same < before.views.length && isSame(same)) same++;
   if (same === given.length && same === before.views.length) return before;
 
   // A result is named after its call, and a new item may belong to the reply before it.
@@ -60,6 +62,7 @@ function readSection(
   );
   const from = before.readings[kept]?.at ?? 0;
   const views = before.views.slice(0, same).concat(given.slice(same).map(snapshot));
+  const tapes = before.tapes.slice(0, same).concat(views.slice(same).map((view) => tapeOf(view)));
   const readings = before.readings.slice(0, kept);
   const messages = before.messages.slice(0, kept);
   const digests = before.digests.slice(0, kept);
@@ -70,7 +73,7 @@ function readSection(
     messages.push(known && sameValue(known, message) ? known : message);
     digests.push(digestOf(`${digests.at(-1)}${textKey(message)}`));
   }
-  return { views, readings, messages, digests };
+  return { views, tapes, readings, messages, digests };
 }
 
 function definitionsOf<Params, Item>(form: Form<Params, Item>, tools: unknown): ToolDefinition[] {

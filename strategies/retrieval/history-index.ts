@@ -1,14 +1,8 @@
-import SearchableMap from 'minisearch/SearchableMap';
 import { type Message, textOf } from '../../harness/messages/message.ts';
 import type { CountTokens } from '../../harness/tokens/counter.ts';
 import { isSystem, roundEnd } from '../turns.ts';
+import { Dictionary, type Postings } from './dictionary.ts';
 import { type Analyser, createAnalyser } from './terms.ts';
-
-/** Where a term stands: passage numbers in rising order, each with the term's count there. */
-export interface Postings {
-  readonly passages: number[];
-  readonly counts: number[];
-}
 
 /** What is kept or dropped as one: a message, or a tool call with its results. */
 export interface Passage {
@@ -30,8 +24,8 @@ export interface HistoryIndex {
   readonly passages: Passage[];
   /** How much each passage adds to the conversation for its size. A flat list, since ranking reads thousands. */
   readonly densities: number[];
-  readonly terms: SearchableMap<Postings>;
-  readonly labels: SearchableMap<Postings>;
+  readonly terms: Dictionary;
+  readonly labels: Dictionary;
   /** The place of each indexed message in the history, by id. */
   readonly places: Map<string, number>;
   totalLength: number;
@@ -49,8 +43,8 @@ export function createIndex(): HistoryIndex {
     analyse: createAnalyser(),
     passages: [],
     densities: [],
-    terms: new SearchableMap(),
-    labels: new SearchableMap(),
+    terms: new Dictionary(),
+    labels: new Dictionary(),
     places: new Map(),
     totalLength: 0,
     totalTokens: 0,
@@ -114,15 +108,20 @@ function append(index: HistoryIndex, messages: readonly Message[], start: number
   index.totalTokens += tokens;
 }
 
-function post(dictionary: SearchableMap<Postings>, words: readonly string[], at: number): Postings[] {
-  const counts = new Map<string, number>();
-  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return Array.from(counts, ([word, count]) => {
-    const postings = dictionary.fetch(word, () => ({ passages: [], counts: [] }));
-    postings.passages.push(at);
-    postings.counts.push(count);
-    return postings;
-  });
+/** Gives the postings of each distinct word, in the order of first use. */
+function post(dictionary: Dictionary, words: readonly string[], at: number): Postings[] {
+  const posted: Postings[] = [];
+  for (const word of words) {
+    const postings = dictionary.enter(word);
+    const { passages, counts } = postings;
+    if (passages.at(-1) === at) (counts[counts.length - 1] as number)++;
+    else {
+      passages.push(at);
+      counts.push(1);
+      posted.push(postings);
+    }
+  }
+  return posted;
 }
 
 function removeLast(index: HistoryIndex, last: Passage): void {

@@ -1,6 +1,7 @@
 import type { Message } from '../../harness/messages/message.ts';
 import { bestFirst } from './best-first.ts';
-import { type HistoryIndex, type Passage, type Postings, splitLabel } from './history-index.ts';
+import { type Postings, SHARED_START } from './dictionary.ts';
+import { type HistoryIndex, type Passage, splitLabel } from './history-index.ts';
 
 /** BM25's two constants. */
 const SATURATION = 1.5;
@@ -10,8 +11,7 @@ const NEIGHBOURS = [0.18, 0.2, 0.3, 0.5, 1, 0.65, 0.42, 0.2, 0.18];
 const ALONE = [1];
 /** What a term's other matches nearby add to its best one: covering more terms should count for more. */
 const REPEAT_WEIGHT = 0.1;
-/** Words that begin alike are often forms of one word, in languages that the stemmer does not know too. */
-const SHARED_START = 5;
+/** For a term that begins as one of the question's does. */
 const RELATIVE_WEIGHT = 0.5;
 const MAX_RELATIVES = 6;
 /** For a passage whose speaker or date the question names. */
@@ -121,7 +121,7 @@ function parseQuestion(index: HistoryIndex, question: Message): Query {
 function relatives(index: HistoryIndex, word: string): Postings[] {
   if (word.length < SHARED_START || /\d/.test(word)) return [];
   const family: Postings[] = [];
-  for (const [term, postings] of index.terms.atPrefix(word.slice(0, SHARED_START))) {
+  for (const [term, postings] of index.terms.familyOf(word)) {
     // A start that many words share is no sign of kinship.
     if (term !== word && frequency(postings) > 0 && family.push(postings) > MAX_RELATIVES) return [];
   }
@@ -134,21 +134,26 @@ function feedbackTerms(
   best: readonly number[],
   asked: readonly QueryTerm[],
 ): QueryTerm[] {
-  const support = new Map<Postings, number>();
+  const supported: Postings[] = [];
   for (const at of best) {
     for (const postings of (index.passages[at] as Passage).terms) {
       // A term that stands nowhere else leads nowhere.
       if (frequency(postings) === 1) continue;
-      support.set(postings, (support.get(postings) ?? 0) + (tally.scores[at] as number));
+      if (postings.support === 0) supported.push(postings);
+      postings.support += tally.scores[at] as number;
     }
   }
-  for (const { postings } of asked) support.delete(postings);
-  const chosen = Array.from(support, ([postings, sum]) => ({
-    postings,
-    worth: sum * rarity(index, frequency(postings)),
-  }))
-    .sort((a, b) => b.worth - a.worth)
-    .slice(0, FEEDBACK.terms);
+  for (const { postings } of asked) postings.support = 0;
+  /** The worthiest first, and among equals the first found. */
+  const chosen: { postings: Postings; worth: number }[] = [];
+  for (const postings of supported) {
+    const worth = postings.support * rarity(index, frequency(postings));
+    const isWanted = postings.support > 0 && worth > (chosen[FEEDBACK.terms - 1]?.worth ?? -1);
+    postings.support = 0;
+    if (!isWanted) continue;
+    chosen.splice(chosen.findLastIndex((each) => each.worth >= worth) + 1, 0, { postings, worth });
+    chosen.length = Math.min(chosen.length, FEEDBACK.terms);
+  }
   const most = chosen[0]?.worth ?? 1;
   return chosen.map(({ postings, worth }) => ({
     postings,

@@ -167,7 +167,7 @@ export function cut(
     content: 'Noted.',
     meta: { summary: true, workingSet: {} },
   };
-  for (let scale = CHARACTERS_PER_TOKEN; ; ) {
+  for (let scale = CHARACTERS_PER_TOKEN; ;) {
     const choices = choose(material, {
       least: Math.min(most, sizes.least - lasting) * scale,
       most: most * scale,

@@ -10,7 +10,8 @@ export class CallIds {
   readonly #maxLength: number;
   /** For each id in use, the last suffix given to a repeat of it. */
   readonly #used = new Map<string, number>();
-  readonly #waiting = new Map<string, string[]>();
+  /** The calls of this round that have no result yet. */
+  #waiting: { readonly id: string; readonly unique: string }[] = [];
 
   constructor(maxLength: number, legal: (id: string) => string = (id) => id) {
     this.#maxLength = maxLength;
@@ -18,7 +19,7 @@ export class CallIds {
   }
 
   startRound(): void {
-    this.#waiting.clear();
+    this.#waiting = [];
   }
 
   call(id: string): string {
@@ -30,13 +31,14 @@ export class CallIds {
       unique = `${base.slice(0, this.#maxLength - `_${repeat}`.length)}_${repeat}`;
     }
     this.#used.set(unique, 1);
-    this.#waiting.set(id, [...(this.#waiting.get(id) ?? []), unique]);
+    this.#waiting.push({ id, unique });
     return unique;
   }
 
   result(id: string): string {
-    return this.#waiting.get(id)?.shift() ?? id;
+    const at = this.#waiting.findIndex((call) => call.id === id);
+    return at === -1 ? id : (this.#waiting.splice(at, 1)[0]?.unique as string);
   }
 }
 
-export const wordCharacters = (id: string): string => id.replace(/[^\w-]/g, '_');
+export const wordCharacters = (id: string): string => (/[^\w-]/.test(id) ? id.replace(/[^\w-]/g, '_') : id);

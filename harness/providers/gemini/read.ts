@@ -1,4 +1,4 @@
-import type { FinishReason, GenerateContentResponse, Part } from '@google/genai';
+import type { FinishReason, FunctionCall, GenerateContentResponse, Part } from '@google/genai';
 import type { Json, JsonObject, NativeReply, ToolCall } from '../../messages/message.ts';
 import { idAt } from '../convert/call-ids.ts';
 import { defined, shaped } from '../convert/json.ts';
@@ -16,14 +16,15 @@ const STOPS: Partial<Record<`${FinishReason}`, Reply['stop']>> = {
   CONTINUATION: 'cut-off',
 };
 
+export const functionCallsIn = (parts: readonly Part[]): FunctionCall[] =>
+  parts.map((part) => part.functionCall).filter((call): call is FunctionCall => Boolean(call));
+
 export function callsOf(parts: readonly Part[]): ToolCall[] {
-  return parts
-    .flatMap((part) => part.functionCall ?? [])
-    .map(({ id, name, args }, at) => ({
-      id: id ?? idAt(at),
-      name: name ?? '',
-      input: shaped<Json>(args ?? {}),
-    }));
+  return functionCallsIn(parts).map(({ id, name, args }, at) => ({
+    id: id ?? idAt(at),
+    name: name ?? '',
+    input: shaped<Json>(args ?? {}),
+  }));
 }
 
 export function nativeOf(parts: readonly Part[]): NativeReply | undefined {

@@ -79,13 +79,18 @@ function withValidId(input: Input, ids: CallIds): Input {
 /** The API's `input`, from one item for each message. */
 export function acceptedInput(items: readonly Json[]): Input[] {
   const ids = new CallIds(64, wordCharacters);
-  return shaped<Item[]>(items).flatMap((each) => {
-    if (!Array.isArray(each)) return withValidId(each, ids);
+  const input: Input[] = [];
+  for (const each of shaped<Item[]>(items)) {
+    if (!Array.isArray(each)) {
+      input.push(withValidId(each, ids));
+      continue;
+    }
     ids.startRound();
     // A reply that was cut off while reasoning ends in an item that the API refuses without its follower.
-    const end = each.findLastIndex(({ type }) => type !== 'reasoning') + 1;
-    return each.slice(0, end).map((part) => withValidId(part, ids));
-  });
+    const last = each.findLastIndex(({ type }) => type !== 'reasoning');
+    for (let at = 0; at <= last; at++) input.push(withValidId(each[at] as Input, ids));
+  }
+  return input;
 }
 
 /** `instructions` cannot carry a breakpoint, so where one is needed they become the first message. */

@@ -70,7 +70,7 @@ function entryOf(record: JsonObject, tally: Tally): Entry | undefined {
 function branchInUse(records: readonly DataRecord[], tally: Tally): DataRecord[] {
   const places = new Map(records.map(({ value }, at) => [textAt(value, 'id'), at]));
   const branch: DataRecord[] = [];
-  for (let at = records.length - 1; at >= 0; ) {
+  for (let at = records.length - 1; at >= 0;) {
     const record = records[at] as DataRecord;
     branch.push(record);
     if (isObject(record.value) && record.value.parentId === null) break;
