@@ -79,7 +79,7 @@ async function runKeeping(
     needsModels: !options.dryRun,
     ask: options.ask,
     maxProbes: options.maxProbes,
-    bulk: { spool, convertAll: convertOn(pool) },
+    bulk: { spool, converterFor: convertOn(pool) },
   });
   // A suite that names no model and asks for no answers has nothing to replay.
   const mode = modeOf({

@@ -267,7 +267,7 @@ export async function tune(options: TuneOptions = {}): Promise<Tuned> {
   validate(options);
   const { out, signal, workers } = options;
   await using pool = new Pool(workers, signal);
-  const opened = await openSource(options, { convertAll: convertOn(pool) });
+  const opened = await openSource(options, { converterFor: convertOn(pool) });
   if (out !== undefined) requireWritable(out, '--out');
   const env = readEnvironment(opened.suite.dir);
   return await tuneOn(

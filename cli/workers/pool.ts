@@ -7,6 +7,8 @@ import { portable } from './transfer.ts';
 type Tasks = typeof import('./worker.ts');
 
 export interface Worker {
+  /** From then on it loads by itself, however busy the main thread is. */
+  readonly launched: Promise<unknown>;
   /**
    * Gives undefined once the worker has failed in any way. The caller then does the work on the main thread, so a
    * fault, or a strategy that ends its process, shows just as it would with no workers.
@@ -48,6 +50,7 @@ function startWorker(signal: AbortSignal | undefined): Worker {
   }
   signal?.addEventListener('abort', stop);
   return {
+    launched: started,
     async run(name, task) {
       const pool = await started;
       return stopped ? undefined : pool.run(task, { name }).catch(() => void stop());

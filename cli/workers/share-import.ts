@@ -7,15 +7,17 @@ const BYTES_A_THREAD = 2_000_000;
 
 /** Shares the chats or items of an import between the main thread and workers. */
 export const convertOn =
-  (pool: Pool): ConvertAll =>
-  ({ task, bytes, jobs, convert, keep }) => {
+  (pool: Pool) =>
+  async (bytes: number): Promise<ConvertAll> => {
     const workers = pool.workersFor(pool.isAsked ? pool.threads : Math.floor(bytes / BYTES_A_THREAD));
-    return share({
-      jobs,
-      workers: Promise.resolve(Array.from({ length: TASKS_AHEAD }, () => workers).flat()),
-      here: convert,
-      there: (worker, job) =>
-        worker.run(task, job as never) as Promise<Awaited<ReturnType<typeof convert>> | undefined>,
-      keep,
-    });
+    await Promise.all(workers.map(({ launched }) => launched));
+    return ({ task, jobs, convert, keep }) =>
+      share({
+        jobs,
+        workers: Promise.resolve(Array.from({ length: TASKS_AHEAD }, () => workers).flat()),
+        here: convert,
+        there: (worker, job) =>
+          worker.run(task, job as never) as Promise<Awaited<ReturnType<typeof convert>> | undefined>,
+        keep,
+      });
   };

@@ -11,8 +11,6 @@ import {
 export interface Conversions<Job, Made, Kept> {
   /** The name of `convert`, by which another thread finds it. */
   readonly task: 'importChat' | 'importItem';
-  /** The size of the files that the jobs come from. */
-  readonly bytes: number;
   readonly jobs: Iterable<Job>;
   readonly convert: (job: Job) => Made | Promise<Made>;
   /** Called on this thread, in the jobs' order. */
@@ -27,7 +25,8 @@ export interface Bulk {
   readonly spool?: Spool;
   /** An import of more bytes than this goes to the spool. */
   readonly largeBytes?: number;
-  readonly convertAll?: ConvertAll;
+  /** Asked before files of this size are read, so that other threads can start meanwhile. */
+  readonly converterFor?: (bytes: number) => Promise<ConvertAll>;
 }
 
 const LARGE_BYTES = 32_000_000;

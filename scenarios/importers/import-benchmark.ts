@@ -57,9 +57,9 @@ export async function importBenchmark(
 ): Promise<LoadedScenarios> {
   const { from, score } = spec;
   const { title, idKey } = BENCHMARKS[from];
-  const { convertAll = convertInTurn } = bulk;
   const bytes = bytesIn(file);
   const spool = spoolFor(bulk, bytes);
+  const convertAll = (await bulk.converterFor?.(bytes)) ?? convertInTurn;
   // Under way beside the conversions. If the file cannot be read, they say why.
   const digest = sha256Of(file);
   digest.catch(() => {});
@@ -68,7 +68,6 @@ export async function importBenchmark(
     useRecords(file, undefined, (records) =>
       convertAll({
         task: 'importItem',
-        bytes,
         jobs: records
           .filter(({ index }) => places?.has(index) ?? true)
           .map((record): ItemJob => ({ from, score, record, wanted })),

@@ -56,6 +56,8 @@ async function readTranscripts(
   const files = await filesOf(spec, baseDir, fault);
   const bytes = files.keys().reduce((sum, path) => sum + bytesIn(path), 0);
   const spool = spoolFor(bulk, bytes);
+  // A probes file words its errors with its own lines, which only this thread has.
+  const convertAll = (spec.probesFile === undefined && (await bulk.converterFor?.(bytes))) || convertInTurn;
   const source = { files, baseDir, fault, spool, batchBytes: batchBytesOf(bulk) };
   const chats = nameChats(await readChats(spec, source, tally), tally);
   // Before sampling, so that a chat's name does not depend on the sample.
@@ -68,11 +70,8 @@ async function readTranscripts(
   const drawn = new Set(sampleOf(chats, spec));
   const { redact, probes, score } = spec;
   const form = spool ? 'packed' : 'scenario';
-  // A probes file words its errors with its own lines, which only this thread has.
-  const convertAll = (!own && bulk.convertAll) || convertInTurn;
   const converted = await convertAll({
     task: 'importChat',
-    bytes,
     jobs: chats.values().map(
       (chat): ChatJob => ({
         ...{ redact, probes, score, name: chat.name },

@@ -1,7 +1,5 @@
 import SearchableMap from 'minisearch/SearchableMap';
-
-/** Words that begin alike are often forms of one word, in languages that the stemmer does not know too. */
-export const SHARED_START = 5;
+import type { Term, Vocabulary } from './vocabulary.ts';
 
 /** Where a term stands: passage numbers in rising order, each with the term's count there. */
 export interface Postings {
@@ -12,42 +10,61 @@ export interface Postings {
 }
 
 interface Family {
-  readonly terms: string[];
-  /** Built when a question first needs it. Its order settles ties in ranking, and so what is sent. */
-  tree: SearchableMap<Postings> | undefined;
-  inTree: number;
+  readonly terms: Term[];
+  readonly postings: Postings[];
+  /** Worked out when a question needs it. */
+  inOrder: readonly Postings[];
 }
 
 /** The terms of an index. */
 export class Dictionary {
-  readonly #postings = new Map<string, Postings>();
-  readonly #families = new Map<string, Family>();
+  readonly #vocabulary: Vocabulary;
+  readonly #postings = new Map<Term, Postings>();
+  readonly #families = new Map<number | undefined, Family>();
 
-  get(term: string): Postings | undefined {
+  constructor(vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary;
+  }
+
+  get(term: Term): Postings | undefined {
     return this.#postings.get(term);
   }
 
-  enter(term: string): Postings {
+  enter(term: Term): Postings {
     let postings = this.#postings.get(term);
     if (postings) return postings;
     postings = { passages: [], counts: [], support: 0 };
     this.#postings.set(term, postings);
-    if (term.length >= SHARED_START) {
-      const start = term.slice(0, SHARED_START);
-      this.#families
-        .getOrInsertComputed(start, () => ({ terms: [], tree: undefined, inTree: 0 }))
-        .terms.push(term);
-    }
+    const start = this.#vocabulary.families[term];
+    const family = this.#families.get(start);
+    family?.terms.push(term);
+    family?.postings.push(postings);
+    if (!family && start !== undefined)
+      this.#families.set(start, { terms: [term], postings: [postings], inOrder: [] });
     return postings;
   }
 
-  /** The terms that begin as this word does. */
-  familyOf(word: string): Iterable<[string, Postings]> {
-    const family = this.#families.get(word.slice(0, SHARED_START));
+  /**
+   * The other terms that begin as this one does, or none if there are more than `most`.
+   * Their order settles ties in ranking, and so what is sent.
+   */
+  relativesOf(term: Term, most: number): readonly Postings[] {
+    const family = this.#families.get(this.#vocabulary.families[term]);
     if (!family) return [];
-    family.tree ??= new SearchableMap();
-    for (const term of family.terms.slice(family.inTree)) family.tree.set(term, this.enter(term));
-    family.inTree = family.terms.length;
-    return family.tree;
+    const own = this.get(term);
+    const isRelative = (postings: Postings): boolean => postings !== own && postings.passages.length > 0;
+    const relatives: Postings[] = [];
+    for (const postings of family.postings)
+      if (isRelative(postings) && relatives.push(postings) > most) return [];
+    if (relatives.length < 2) return relatives;
+    if (family.inOrder.length < family.terms.length) {
+      const tree = SearchableMap.from(family.terms.map((each) => [this.#spellingOf(each), this.enter(each)]));
+      family.inOrder = [...tree.values()];
+    }
+    return family.inOrder.filter(isRelative);
+  }
+
+  #spellingOf(term: Term): string {
+    return this.#vocabulary.spellings[term] as string;
   }
 }

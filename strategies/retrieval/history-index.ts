@@ -2,7 +2,8 @@ import { type Message, textOf } from '../../harness/messages/message.ts';
 import type { CountTokens } from '../../harness/tokens/counter.ts';
 import { isSystem, roundEnd } from '../turns.ts';
 import { Dictionary, type Postings } from './dictionary.ts';
-import { type Analyser, createAnalyser } from './terms.ts';
+import { termsOf } from './terms.ts';
+import { sharedVocabulary, type Term, type Vocabulary } from './vocabulary.ts';
 
 /** What is kept or dropped as one: a message, or a tool call with its results. */
 export interface Passage {
@@ -12,18 +13,18 @@ export interface Passage {
   /** The nearest passage at or before it that the user wrote, or -1. */
   readonly opener: number;
   readonly tokens: number;
-  /** In terms. */
-  readonly length: number;
   readonly terms: readonly Postings[];
   readonly labels: readonly Postings[];
 }
 
 /** An inverted index of the start of one conversation. */
 export interface HistoryIndex {
-  readonly analyse: Analyser;
+  readonly vocabulary: Vocabulary;
   readonly passages: Passage[];
   /** How much each passage adds to the conversation for its size. A flat list, since ranking reads thousands. */
   readonly densities: number[];
+  /** The same for their lengths in terms. */
+  readonly lengths: number[];
   readonly terms: Dictionary;
   readonly labels: Dictionary;
   /** The place of each indexed message in the history, by id. */
@@ -39,12 +40,14 @@ const MAX_CHARACTERS = 20_000;
 const DENSITY_POWER = 0.3;
 
 export function createIndex(): HistoryIndex {
+  const vocabulary = sharedVocabulary();
   return {
-    analyse: createAnalyser(),
+    vocabulary,
     passages: [],
     densities: [],
-    terms: new Dictionary(),
-    labels: new Dictionary(),
+    lengths: [],
+    terms: new Dictionary(vocabulary),
+    labels: new Dictionary(vocabulary),
     places: new Map(),
     totalLength: 0,
     totalTokens: 0,
@@ -93,28 +96,31 @@ function append(index: HistoryIndex, messages: readonly Message[], start: number
   const at = index.passages.length;
   // System messages are always sent, so there is no need to find them.
   const parts = messages.filter((message) => !isSystem(message)).map(splitLabel);
-  // `flatMap` is slow on long lists.
-  const words = ([] as string[]).concat(...parts.map(({ body }) => index.analyse(body)));
-  const labelWords = parts.flatMap(({ label }) => index.analyse(label));
+  const [words, labelWords]: [Term[], Term[]] = [[], []];
+  for (const { label, body } of parts) {
+    termsOf(body, index.vocabulary, words);
+    termsOf(label, index.vocabulary, labelWords);
+  }
   const terms = post(index.terms, words, at);
   const labels = post(index.labels, labelWords, at);
   // A first mention tends to state a fact, and later ones to refer to it.
   const novelty = terms.reduce((sum, postings) => sum + 1 / postings.passages.length, 1);
   const opener = messages[0]?.role === 'user' ? at : (index.passages.at(-1)?.opener ?? -1);
   index.densities.push((novelty / tokens) ** DENSITY_POWER);
-  index.passages.push({ messages, start, opener, tokens, length: words.length, terms, labels });
+  index.passages.push({ messages, start, opener, tokens, terms, labels });
+  index.lengths.push(words.length);
   for (const [offset, message] of messages.entries()) index.places.set(message.id, start + offset);
   index.totalLength += words.length;
   index.totalTokens += tokens;
 }
 
 /** Gives the postings of each distinct word, in the order of first use. */
-function post(dictionary: Dictionary, words: readonly string[], at: number): Postings[] {
+function post(dictionary: Dictionary, words: readonly Term[], at: number): Postings[] {
   const posted: Postings[] = [];
   for (const word of words) {
     const postings = dictionary.enter(word);
     const { passages, counts } = postings;
-    if (passages.at(-1) === at) (counts[counts.length - 1] as number)++;
+    if (passages.length > 0 && passages[passages.length - 1] === at) (counts[counts.length - 1] as number)++;
     else {
       passages.push(at);
       counts.push(1);
@@ -132,6 +138,6 @@ function removeLast(index: HistoryIndex, last: Passage): void {
     postings.counts.pop();
   }
   for (const message of last.messages) index.places.delete(message.id);
-  index.totalLength -= last.length;
+  index.totalLength -= index.lengths.pop() as number;
   index.totalTokens -= last.tokens;
 }

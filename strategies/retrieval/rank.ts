@@ -1,14 +1,16 @@
 import type { Message } from '../../harness/messages/message.ts';
-import { bestFirst } from './best-first.ts';
-import { type Postings, SHARED_START } from './dictionary.ts';
+import { bestFew, bestFirst } from './best-first.ts';
+import type { Postings } from './dictionary.ts';
 import { type HistoryIndex, type Passage, splitLabel } from './history-index.ts';
+import { termsOf } from './terms.ts';
+import type { Term } from './vocabulary.ts';
 
 /** BM25's two constants. */
 const SATURATION = 1.5;
 const LENGTH_PENALTY = 0.7;
 /** The share of a match that goes to the passages around it. A reply seldom repeats its question's words. */
-const NEIGHBOURS = [0.18, 0.2, 0.3, 0.5, 1, 0.65, 0.42, 0.2, 0.18];
-const ALONE = [1];
+const NEIGHBOURS = Float64Array.of(0.18, 0.2, 0.3, 0.5, 1, 0.65, 0.42, 0.2, 0.18);
+const ALONE = Float64Array.of(1);
 /** What a term's other matches nearby add to its best one: covering more terms should count for more. */
 const REPEAT_WEIGHT = 0.1;
 /** For a term that begins as one of the question's does. */
@@ -27,7 +29,7 @@ const RING = 16;
 interface QueryTerm {
   readonly postings: Postings;
   readonly weight: number;
-  readonly spread: readonly number[];
+  readonly spread: Float64Array;
 }
 
 /** Sums of matches, and scores, by passage. Only those of the passages in `found` mean anything. */
@@ -50,10 +52,11 @@ export function rankPassages(index: HistoryIndex, question: Message, tokens: num
   const { terms, labels } = queryFor(index, question);
 
   addMatches(index, tally, terms, maxPostings);
-  const best: number[] = [];
-  for (const at of ranked(index, tally, labels)) if (best.push(at) === FEEDBACK.passages) break;
+  score(index, tally, labels);
+  const best = bestFew(tally.found, tally.scores, FEEDBACK.passages);
   addMatches(index, tally, feedbackTerms(index, tally, best, terms), maxPostings / 2);
-  return ranked(index, tally, labels);
+  score(index, tally, labels);
+  return bestFirst(tally.found.slice(), tally.scores);
 }
 
 function emptyTally(index: HistoryIndex): Tally {
@@ -97,8 +100,8 @@ function queryFor(index: HistoryIndex, question: Message): Query {
 
 function parseQuestion(index: HistoryIndex, question: Message): Query {
   const { label, body } = splitLabel(question);
-  const asked = new Set(index.analyse(body));
-  const words = [...new Set([...asked, ...index.analyse(label)])].slice(0, MAX_QUERY_TERMS);
+  const asked = new Set(termsOf(body, index.vocabulary));
+  const words = [...new Set([...asked, ...termsOf(label, index.vocabulary)])].slice(0, MAX_QUERY_TERMS);
   const terms: QueryTerm[] = [];
   const labels: Postings[] = [];
   for (const word of words) {
@@ -118,15 +121,9 @@ function parseQuestion(index: HistoryIndex, question: Message): Query {
   return { terms, labels };
 }
 
-function relatives(index: HistoryIndex, word: string): Postings[] {
-  if (word.length < SHARED_START || /\d/.test(word)) return [];
-  const family: Postings[] = [];
-  for (const [term, postings] of index.terms.familyOf(word)) {
-    // A start that many words share is no sign of kinship.
-    if (term !== word && frequency(postings) > 0 && family.push(postings) > MAX_RELATIVES) return [];
-  }
-  return family;
-}
+/** A start that many words share is no sign of kinship, and neither is that of an id. */
+const relatives = (index: HistoryIndex, term: Term): readonly Postings[] =>
+  /\d/.test(index.vocabulary.spellings[term] as string) ? [] : index.terms.relativesOf(term, MAX_RELATIVES);
 
 function feedbackTerms(
   index: HistoryIndex,
@@ -146,13 +143,15 @@ function feedbackTerms(
   for (const { postings } of asked) postings.support = 0;
   /** The worthiest first, and among equals the first found. */
   const chosen: { postings: Postings; worth: number }[] = [];
+  let bar = 0;
   for (const postings of supported) {
-    const worth = postings.support * rarity(index, frequency(postings));
-    const isWanted = postings.support > 0 && worth > (chosen[FEEDBACK.terms - 1]?.worth ?? -1);
+    const { support } = postings;
     postings.support = 0;
-    if (!isWanted) continue;
+    const worth = support * rarity(index, frequency(postings));
+    if (worth <= bar) continue;
     chosen.splice(chosen.findLastIndex((each) => each.worth >= worth) + 1, 0, { postings, worth });
-    chosen.length = Math.min(chosen.length, FEEDBACK.terms);
+    if (chosen.length > FEEDBACK.terms) chosen.pop();
+    if (chosen.length === FEEDBACK.terms) bar = chosen.at(-1)?.worth as number;
   }
   const most = chosen[0]?.worth ?? 1;
   return chosen.map(({ postings, worth }) => ({
@@ -179,33 +178,31 @@ function addMatches(
 
 function addTerm(index: HistoryIndex, { found, sums, peaks }: Tally, term: QueryTerm, from: number): void {
   const { postings, weight, spread } = term;
-  const size = index.passages.length;
+  const { lengths } = index;
+  const size = lengths.length;
   const meanLength = Math.max(1, index.totalLength / size);
   const reach = spread.length >> 1;
   let reached = -1;
   for (let posting = from; posting < postings.passages.length; posting++) {
     const at = postings.passages[posting] as number;
     const count = postings.counts[posting] as number;
-    const norm = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * (index.passages[at] as Passage).length) / meanLength;
+    const norm = 1 - LENGTH_PENALTY + (LENGTH_PENALTY * (lengths[at] as number)) / meanLength;
     const match = (weight * count * (SATURATION + 1)) / (count + SATURATION * norm);
     const last = Math.min(size - 1, at + reach);
     for (let near = Math.max(0, at - reach); near <= last; near++) {
       const share = match * (spread[near - at + reach] as number);
-      const slot = near % RING;
+      const slot = near & (RING - 1);
       const peak = near > reached ? 0 : (peaks[slot] as number);
+      const sum = sums[near] as number;
       peaks[slot] = Math.max(peak, share);
-      if (sums[near] === 0) found.push(near);
-      sums[near] = (sums[near] as number) + Math.max(0, share - peak) + REPEAT_WEIGHT * share;
+      if (sum === 0) found.push(near);
+      sums[near] = sum + Math.max(0, share - peak) + REPEAT_WEIGHT * share;
     }
     reached = last;
   }
 }
 
-function ranked(
-  index: HistoryIndex,
-  { found, sums, scores }: Tally,
-  labels: readonly Postings[],
-): Iterable<number> {
+function score(index: HistoryIndex, { found, sums, scores }: Tally, labels: readonly Postings[]): void {
   const { passages, densities } = index;
   for (const at of found) scores[at] = (sums[at] as number) * (densities[at] as number);
   for (const label of labels) {
@@ -216,5 +213,4 @@ function ranked(
         : found.filter((at) => passages[at]?.labels.includes(label));
     for (const at of labelled) scores[at] = (scores[at] as number) * LABEL_BOOST;
   }
-  return bestFirst(found.slice(), scores);
 }

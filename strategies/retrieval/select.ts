@@ -55,7 +55,9 @@ export function selectMessages(
   takeRounds(packing, 0);
   takeWhatFits(packing, newestFirst(index));
 
-  const older = packing.kept.sort((a, b) => a.place - b.place).flatMap((part) => part.messages);
+  const older: Message[] = [];
+  // `flatMap` is several times as slow.
+  for (const part of packing.kept.sort((a, b) => a.place - b.place)) older.push(...part.messages);
   return older.concat(keepFrom(turn, packing.cut));
 }
 
@@ -142,18 +144,26 @@ function take(packing: Packing, at: number, reserve: number): boolean {
     opener !== at &&
     !packing.taken.has(opener) &&
     (at < packing.earliest || hasCalls(messages[0]));
-  const wanted = needsOpener ? [opener, at] : [at];
-  const parts = wanted.map((number) => asEdited(packing, packing.index.passages[number] as Passage));
-  const left = parts.reduce((free, part) => free - part.tokens, packing.free);
+  const own = asEdited(packing, at);
+  const opening = needsOpener ? asEdited(packing, opener) : undefined;
+  const left = packing.free - (opening?.tokens ?? 0) - own.tokens;
   if (left < reserve) return false;
   packing.free = left;
-  packing.earliest = Math.min(packing.earliest, ...wanted);
-  for (const number of wanted) packing.taken.add(number);
-  for (const part of parts) packing.kept.push({ place: part.start, messages: part.messages });
+  if (opening) keep(packing, opener, opening);
+  keep(packing, at, own);
   return true;
 }
 
-function asEdited(packing: Packing, passage: Passage): Pick<Passage, 'start' | 'messages' | 'tokens'> {
+type Part = Pick<Passage, 'start' | 'messages' | 'tokens'>;
+
+function keep(packing: Packing, at: number, { start, messages }: Part): void {
+  packing.earliest = Math.min(packing.earliest, at);
+  packing.taken.add(at);
+  packing.kept.push({ place: start, messages });
+}
+
+function asEdited(packing: Packing, at: number): Part {
+  const passage = packing.index.passages[at] as Passage;
   if (packing.edits.size === 0) return passage;
   const messages = passage.messages.map((message) => packing.edits.get(message.id) ?? message);
   return { start: passage.start, messages, tokens: packing.countTokens(messages) };

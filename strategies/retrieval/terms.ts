@@ -1,54 +1,49 @@
-import { stemmer } from 'stemmer';
 import { fold } from '../../harness/scoring/text-match.ts';
-import { BASE_FORMS, STOP_WORDS } from './english.ts';
+import { STOP_WORD, type Term, type Vocabulary } from './vocabulary.ts';
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}`;
 const WORDS = new RegExp(String.raw`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`, 'gu');
 const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
-const ASCII_WORDS = /[a-z\d]+/g;
 const NOT_ASCII = /[^\0-\x7f]/;
-const ACCENTS = /[\u0300-\u036f]/g;
 const HAN = /\p{sc=Han}/u;
 /** "won't" is no form of "win", nor "don't" a name. */
 const NEGATED_VERB = /\b[a-z]{2,6}n't\b/g;
 
-/** Turns a text into the terms that it is searched by. */
-export type Analyser = (text: string) => string[];
+const withoutNegatedVerbs = (text: string): string =>
+  text.includes("'t") ? text.replace(NEGATED_VERB, '') : text;
 
-/** Stemming is the slow part, so an analyser remembers the words that it has met. */
-export function createAnalyser(): Analyser {
-  const known = new Map<string, string>();
-
-  function termOf(word: string): string {
-    let term = known.get(word);
-    if (term === undefined) {
-      const plain = word.normalize('NFD').replace(ACCENTS, '');
-      term = STOP_WORDS.has(plain) ? '' : stemmer(BASE_FORMS.get(plain) ?? plain);
-      known.set(word, term);
-    }
-    return term;
+/** The terms that a text is searched by, added to `terms`. */
+export function termsOf(text: string, vocabulary: Vocabulary, terms: Term[] = []): Term[] {
+  const isAscii = !NOT_ASCII.test(text);
+  const folded = withoutNegatedVerbs(isAscii ? text.toLowerCase() : fold(text));
+  let done = 0;
+  // Only the stretches between spaces that hold other characters need the slower pattern.
+  for (let at = isAscii ? -1 : otherAfter(folded, 0); at !== -1; at = otherAfter(folded, done)) {
+    const start = folded.lastIndexOf(' ', at) + 1;
+    vocabulary.addAscii(folded.slice(done, start), terms);
+    done = folded.indexOf(' ', at) + 1 || folded.length;
+    for (const word of folded.slice(start, done).match(WORDS) ?? []) addWord(word, vocabulary, terms);
   }
-
-  return (text) => {
-    const folded = fold(text).replace(NEGATED_VERB, '');
-    const terms: string[] = [];
-    const isAscii = !NOT_ASCII.test(folded);
-    for (const word of folded.match(isAscii ? ASCII_WORDS : WORDS) ?? []) {
-      const isUnspaced = !isAscii && word >= '\x80' && STARTS_UNSPACED.test(word);
-      const term = isUnspaced ? '' : termOf(word);
-      if (term !== '') terms.push(term);
-      if (isUnspaced) addPairs(terms, word);
-    }
-    return terms;
-  };
+  vocabulary.addAscii(folded.slice(done), terms);
+  return terms;
 }
 
-/** Without spaces there are no words to go by. Pairs of characters stand in, and each Han character too. */
-function addPairs(terms: string[], run: string): void {
+function otherAfter(text: string, from: number): number {
+  const at = text.slice(from).search(NOT_ASCII);
+  return at === -1 ? at : from + at;
+}
+
+function addWord(word: string, vocabulary: Vocabulary, terms: Term[]): void {
+  if (word < '\x80' || !STARTS_UNSPACED.test(word)) {
+    const term = vocabulary.termOfWord(word);
+    if (term !== STOP_WORD) terms.push(term);
+    return;
+  }
+  // Without spaces there are no words to go by. Pairs of characters stand in, and each Han character too.
   let previous = '';
-  for (const character of run) {
-    if (previous !== '') terms.push(previous + character);
-    if (character === run || HAN.test(character)) terms.push(character);
+  for (const character of word) {
+    if (previous !== '') terms.push(vocabulary.term(previous + character));
+    if (character === word || HAN.test(character)) terms.push(vocabulary.term(character));
     previous = character;
   }
 }
