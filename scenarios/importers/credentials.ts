@@ -4,6 +4,8 @@ import type { Match, Rule } from './personal-data.ts';
 const UNUSED_RULES = /gcp|basicauth|privatekey|connection-string|filter-comments/;
 /** Every vendor's token has a long run of random characters, which keeps nearly all text away from the rules. */
 const LONG_WORD = /(?<![\w+/.:-])[\w+/.:-]{20,}=*/g;
+/** Each may keep the message that it was cut from in memory. */
+const KEPT_WORDS = 5000;
 const isRandom = (word: string): boolean => /\d|[A-Z]{2}|[a-zA-Z]{16}/.test(word);
 /** The end of an escape, which is no part of the word after it: in JSON, a URL or a terminal's colours. */
 const ESCAPE_END = /(?<=\\)(?:u[\da-f]{4}|[a-z])|(?<=%)[\da-f]{2}|(?<=[[;])\d*m/iy;
@@ -206,6 +208,7 @@ export async function loadCredentialRule(): Promise<Rule> {
   const secretlint = await loadSecretlint();
   const tokensByWord = new Map<string, string[]>();
   function tokensIn(word: string): string[] {
+    if (tokensByWord.size > KEPT_WORDS) tokensByWord.clear();
     const tokens = tokensByWord.get(word) ?? [
       ...secretlint(word),
       ...(word.match(PREFIXED) ?? []).filter((token) => !JOINED_WORDS.test(token)),

@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Spool } from '../../harness/files/spool.ts';
 import { shownPath } from '../../harness/input/read-text.ts';
+import type { Chat } from './chat.ts';
 import type { Fault, TranscriptSpec } from './import-spec.ts';
 import { UnreadableFile, useRecords } from './json-file.ts';
 import { foldListed, type ListedChat, listChat } from './listed-chats.ts';
 import type { LogFile } from './log-files.ts';
 import { note, type Tally } from './notices.ts';
-import { readFile } from './read-file.ts';
+import { type FileChats, NotChats, readFile } from './read-file.ts';
 import { loadMap } from './record-map.ts';
 
 const WHY_LEFT_OUT = {
@@ -38,20 +39,18 @@ export async function readChats(
   let unwanted = 0;
 
   for (const [path, { name: file, isNamed }] of files) {
-    const read = await useRecords(path, tally, (records, own) =>
-      readFile(
-        records,
-        {
-          ...{ spec, map, fault, isNamed, batchBytes },
-          keep: (chat, position) => listChat({ ...chat, file, position }, keeping),
-        },
-        own,
-      ),
-    ).catch((problem: unknown) => {
-      // One empty or broken file must not spoil a folder of logs.
-      if (!(problem instanceof UnreadableFile) || (isNamed && !existsSync(path))) throw problem;
-      return { kind: 'unreadable', problem } as const;
-    });
+    const keep = (chat: Chat, position: number): ListedChat => listChat({ ...chat, file, position }, keeping);
+    const readIn = (batchBytes: number): Promise<FileChats<ListedChat>> =>
+      useRecords(path, tally, (records, own) =>
+        readFile(records, { spec, map, fault, isNamed, batchBytes, keep }, own),
+      );
+    const read = await readIn(batchBytes)
+      .catch((error: unknown) => (error instanceof NotChats ? readIn(Infinity) : Promise.reject(error)))
+      .catch((problem: unknown) => {
+        // One empty or broken file must not spoil a folder of logs.
+        if (!(problem instanceof UnreadableFile) || (isNamed && !existsSync(path))) throw problem;
+        return { kind: 'unreadable', problem } as const;
+      });
     if (read.kind === 'chats') {
       found.push(read.chats);
       unwanted += read.unwanted;

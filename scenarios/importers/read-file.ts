@@ -5,7 +5,7 @@ import type { Chat, LogFormat } from './chat.ts';
 import { fieldAt, fieldOf } from './fields.ts';
 import { areChats, listPaths, listsOfChats, listsOfRows, type MessageList, setField } from './find-chats.ts';
 import { LOG_FORMATS } from './formats/formats.ts';
-import { MESSAGE_FORMATS } from './formats/messages.ts';
+import { isMessage, MESSAGE_FORMATS } from './formats/messages.ts';
 import type { Fault, TranscriptSpec } from './import-spec.ts';
 import { type DataRecord, parsed, type RawRecord } from './json-file.ts';
 import { countsOf, note, type Tally } from './notices.ts';
@@ -38,6 +38,9 @@ export type FileChats<Kept> =
   /** A folder of logs may also hold our own results and recordings, which quote those logs. */
   | { readonly kind: 'ours' };
 
+/** The first batch passed for chats, and a later one shows that the file is one log. It must be read in one batch. */
+export class NotChats extends Error {}
+
 function* batchesOf(records: Iterable<RawRecord>, batchBytes: number): Generator<DataRecord[]> {
   let [batch, bytes]: [DataRecord[], number] = [[], 0];
   for (const record of records) {
@@ -69,7 +72,7 @@ export async function readFile<Kept>(
 ): Promise<FileChats<Kept>> {
   const { spec, map, fault, isNamed } = reading;
   const batches = batchesOf(raw, reading.batchBytes);
-  const records: DataRecord[] = batches.next().value;
+  let records: DataRecord[] = batches.next().value;
   if (!isNamed && String(fieldAt(records[0]?.value, 'format')).startsWith('ctxbench-'))
     return { kind: 'ours' };
   const mapOf = async (batch: DataRecord[]): Promise<DataRecord[]> =>
@@ -80,11 +83,15 @@ export async function readFile<Kept>(
   const isRows = (): boolean => map !== undefined && gaveRows(given);
   if (!isRows() && !logFormatOf(given, spec) && finder.attempt(() => areChats(given, spec.field))) {
     finder.addChats(given);
-    for (const batch of batches) finder.addChats(await mapOf(batch));
+    for (const batch of batches) {
+      const more = await mapOf(batch);
+      if (logFormatOf(more, spec) || (map && more.some(({ value }) => isMessage(value))))
+        throw new NotChats();
+      finder.addChats(more);
+    }
   } else {
-    const parts = [given];
-    for (const batch of batches) parts.push(await mapOf(batch));
-    given = parts.flat();
+    const rest = [...batches].flat();
+    [records, given] = [records.concat(rest), given.concat(await mapOf(rest))];
     finder.addWhole(isRows() ? asRows(given) : given);
   }
   return finder.finish() ?? { kind: 'no-chat', problem: unknownFormat(records, spec, tally) };

@@ -50,11 +50,16 @@ export async function createRedactor(
   const labels = createStandIns(options.salt);
   const label = (text: string): string => swapMatches(text, find(text), labels);
 
+  /** Chats mostly repeat one system prompt, which may be most of their text. */
+  let lastPrompt = { text: '', matches: [] as Match[] };
+
   function chat(stretches: readonly Scenario[], tally: Tally): Scenario[] {
+    const { system = '' } = stretches[0] ?? {};
+    if (system !== lastPrompt.text) lastPrompt = { text: system, matches: find(system) };
     // A value may stand bare before the place that shows what it is, so the whole chat is read first.
     const found = new Map<string, Match[]>();
     const read: Swap = (text, key) => {
-      const matches = find(text, key);
+      const matches = key === undefined && text === lastPrompt.text ? lastPrompt.matches : find(text, key);
       if (matches.length > 0) found.set(text, matches);
       return text;
     };

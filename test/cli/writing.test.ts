@@ -67,3 +67,13 @@ test('report refuses a results.json that was cut off between two lines', async (
     stderr: expect.stringContaining('cannot read'),
   });
 });
+
+test('report says to upgrade for results of a later format', async () => {
+  const user = project(SUITE);
+  await user.run(['run', '--dry-run']);
+  user.write({ 'new/results.json': user.read('results/results.json').replace('"version":2', '"version":3') });
+  expect(await user.run(['report', 'new'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('format version 3, and this ctxbench reads up to 2. Upgrade'),
+  });
+});
