@@ -1,11 +1,12 @@
-// What a second core gains. It needs Linux's taskset. An argument names a folder of agent logs.
+// What a second core gains. It needs Linux's taskset. The arguments name a folder of agent logs and a LongMemEval file.
 import { join } from 'node:path';
-import { agentLogs, TWENTY } from './long-suites.ts';
+import { agentLogs, longHistories, TWENTY, WITH_RETRIEVE } from './long-suites.ts';
 import { COMMAND, printTable, runNode } from './measure.ts';
 import { scratch } from './workload.ts';
 
-const [logs] = process.argv.slice(2);
-const [eleven, twenty] = [scratch('logs'), scratch('logs')];
+const [logs, longmemeval] = process.argv.slice(2);
+const [eleven, twenty, histories] = [scratch('logs'), scratch('logs'), scratch('histories')];
+longHistories(histories, longmemeval, WITH_RETRIEVE);
 await agentLogs(eleven, logs);
 await agentLogs(twenty, logs, TWENTY);
 
@@ -13,7 +14,8 @@ const rows = [];
 for (const [workload, cwd, ...args] of [
   ['18 agent logs × 11 strategies', eleven, 'run', '--dry-run'],
   ['18 agent logs × 20 strategies', twenty, 'run', '--dry-run'],
-  ['`tune` on the same logs', eleven, 'tune', join(eleven, 'chats.jsonl')],
+  ['500 chats × 3 strategies', histories, 'run', '--dry-run'],
+  ['`tune` on the 18 logs', eleven, 'tune', join(eleven, 'chats.jsonl')],
 ]) {
   const time = async (cores: string, workers: string) =>
     (await runNode([COMMAND, ...args, '--workers', workers], { cwd, cores })).seconds;

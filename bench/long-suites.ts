@@ -100,7 +100,7 @@ export async function agentLogs(folder: string, logs: string | undefined, strate
 }
 
 /** Each history draws its sessions from all of the sample's, under dates of its own, so no two messages are equal. */
-export function longHistories(folder: string, sample: string | undefined) {
+export function longHistories(folder: string, sample: string | undefined, strategies: object[]) {
   const items = sample ? JSON.parse(readFileSync(sample, 'utf8')) : SAMPLES.longmemeval(480, 720);
   const sessions = items.flatMap((item) => item.haystack_sessions);
   const hasAnswer = (session) => session.some((turn) => turn.has_answer);
@@ -123,11 +123,12 @@ export function longHistories(folder: string, sample: string | undefined) {
     yield ']';
   }
   replaceFile(join(folder, 'histories.json'), chunks());
-  writeSuite(folder, { from: 'longmemeval', file: 'histories.json' }, [
-    { use: 'window', maxUserTurns: 10 },
-    window(32_000, 32_000),
-  ]);
+  writeSuite(folder, { from: 'longmemeval', file: 'histories.json' }, strategies);
 }
+
+/** With the control, each pair makes 3. */
+export const WITH_RETRIEVE = [window(8000, 8000), { use: 'retrieve', maxTokens: 8000 }];
+export const WINDOWS_ONLY = [{ use: 'window', maxUserTurns: 10 }, window(32_000, 32_000)];
 
 export const retrieveTurn = (folder: string, rounds: number) =>
   writeChats(folder, [agentTurn('app', rounds, 600)], [{ use: 'retrieve', maxTokens: 8000 }], 'auto');

@@ -3,7 +3,16 @@ import { mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { readResults } from '../harness/results/results-file.ts';
-import { agentLogs, longHistories, probedChat, retrieveTurn, TWENTY, windowTurn } from './long-suites.ts';
+import {
+  agentLogs,
+  longHistories,
+  probedChat,
+  retrieveTurn,
+  TWENTY,
+  WINDOWS_ONLY,
+  WITH_RETRIEVE,
+  windowTurn,
+} from './long-suites.ts';
 import { COMMAND, medians, printTable, runNode } from './measure.ts';
 import { scratch } from './workload.ts';
 
@@ -68,8 +77,12 @@ const WORKLOADS = {
     await sideBySide('18 agent logs × 11 strategies, automatic probes', folder);
   },
   async histories() {
-    const folder = await prepared('histories', (into) => longHistories(into, flags.longmemeval));
-    await sideBySide('500 chats of 115,000 tokens × 3 strategies', folder);
+    const folder = await prepared('histories', (into) =>
+      longHistories(into, flags.longmemeval, WITH_RETRIEVE),
+    );
+    await sideBySide('500 chats of 115,000 tokens: `full`, a window and `retrieve`', folder);
+    await longHistories(folder, flags.longmemeval, WINDOWS_ONLY);
+    await sideBySide('The same chats: `full` and two windows', folder);
     const megabytes = Math.round(statSync(join(folder, 'results/results.json')).size / 1e6);
     addRow(
       `\`report\` on its ${megabytes} MB of results`,

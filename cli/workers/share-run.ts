@@ -1,65 +1,22 @@
 // Shares the scenarios of a dry run or a replay between the main thread and workers.
 import type { Conversation } from '../../harness/results/results.ts';
-import { checkPlan, modelsOf } from '../../harness/run/check-plan.ts';
+import { checkPlan } from '../../harness/run/check-plan.ts';
 import type { Plan, Played, PlayOptions } from '../../harness/run/plan.ts';
 import { offlinePlayer, play } from '../../harness/run/play.ts';
-import {
-  type AnyScenario,
-  outlineOf,
-  portableScenario,
-  wholeScenario,
-} from '../../harness/scenario/stored-scenario.ts';
+import { type AnyScenario, portableScenario, wholeScenario } from '../../harness/scenario/stored-scenario.ts';
 import type { AnyConversation } from '../../reports/analysis/totals.ts';
 import type { WrittenScenario } from '../../reports/parts.ts';
 import type { Store } from '../../reports/store.ts';
 import { writeClean } from '../run/without-secrets.ts';
+import { type Batch, batchesOf } from './batches.ts';
 import { type Pool, TASKS_AHEAD, type Worker } from './pool.ts';
 import { share } from './share.ts';
 import { byScenario, unpack } from './transfer.ts';
 
 /** A worker takes a while to start and to warm up. So the run is timed this long first, and must look like lasting. */
 const [TRIAL_MS, WORTH_SHARING_MS] = [200, 1500];
-/** Messages played in one batch. It bounds what a thread holds, unless one scenario is larger. */
-const LARGEST_BATCH = 3000;
-/** A run that plays fewer messages on one thread keeps its conversations as they are. */
+/** A run that plays fewer messages, from a small import, keeps its conversations as they are. */
 const WORTH_STORING = 30_000;
-/** A scenario above this share of one thread's work could leave the other threads idle at the end. */
-const LARGE_SHARE = 1 / 16;
-
-interface Batch {
-  readonly scenarios: readonly AnyScenario[];
-  /** In messages played. */
-  readonly size: number;
-  readonly turns: number;
-}
-
-/**
- * Batches get smaller toward the end, so that all threads finish together. Large scenarios go first for the same
- * reason. With none, they keep their order, and their results can be written as they come.
- */
-function batchesOf(plan: Plan, threads: number): { batches: Batch[]; areEven: boolean } {
-  const plays = modelsOf(plan).length * plan.strategies.length * plan.repeats;
-  const sized = plan.scenarios.map((scenario) => ({ scenario, ...outlineOf(scenario) }));
-  let left = plays * sized.reduce((sum, { messages }) => sum + messages, 0);
-  const areEven =
-    threads < 2 || sized.every(({ messages }) => plays * messages <= (LARGE_SHARE * left) / threads);
-  if (!areEven) sized.sort((a, b) => b.messages - a.messages);
-  const batches: { scenarios: AnyScenario[]; size: number; turns: number }[] = [];
-  let full = 0;
-  for (const { scenario, messages, turns } of sized) {
-    let batch = batches.at(-1);
-    if (!batch || batch.size >= full) {
-      batch = { scenarios: [], size: 0, turns: 0 };
-      batches.push(batch);
-      full = threads > 1 ? Math.min(LARGEST_BATCH, left / (4 * threads)) : LARGEST_BATCH;
-    }
-    batch.scenarios.push(scenario);
-    batch.size += plays * messages;
-    batch.turns += plays * turns;
-    left -= plays * messages;
-  }
-  return { batches, areEven };
-}
 
 /** What a thread makes of one scenario: either or both. */
 interface Made {
@@ -88,6 +45,7 @@ export async function playShared(
   const { batches, areEven } = batchesOf(plan, Math.min(pool.threads, plan.scenarios.length));
   const sumOf = (field: 'size' | 'turns'): number => batches.reduce((sum, batch) => sum + batch[field], 0);
   const [size, totals] = [sumOf('size'), { turns: sumOf('turns'), liveCalls: 0, spentUsd: 0 }];
+  const isLarge = size >= WORTH_STORING || plan.scenarios.some((scenario) => 'read' in scenario);
   /** Of the finished batches, and of the main thread's current one. */
   let [turnsDone, turnsHere, sizeDone, sizeHere] = [0, 0, 0, 0];
   const report = (finished?: Conversation): void =>
@@ -122,7 +80,7 @@ export async function playShared(
     sizeHere = batch.size;
     const played = byScenario(batch.scenarios, await playHere(batch.scenarios));
     [turnsDone, turnsHere, sizeDone] = [turnsDone + batch.turns, 0, sizeDone + batch.size];
-    const stores = storing && size >= WORTH_STORING;
+    const stores = storing && isLarge;
     return played.map((whole) => ({
       whole,
       written: stores ? writeClean(whole, storing.secrets) : undefined,
