@@ -7,7 +7,6 @@ import { readResults } from '../harness/results/results-file.ts';
 import { intervalOf, type Sample, sampleOf } from '../harness/statistics/clustered.ts';
 import { type Candidate, decide, familyOf, LOOKS } from '../harness/statistics/decide.ts';
 import type { PairedCounts } from '../harness/statistics/paired.ts';
-import { groupBy } from '../reports/analysis/grouping.ts';
 import { scoreOf } from '../reports/analysis/scores.ts';
 import { usageOf } from '../reports/analysis/totals.ts';
 import { percent } from '../reports/text/figures.ts';
@@ -103,7 +102,7 @@ function groupOf(own: readonly Conversation[], control: readonly Conversation[])
 /** The run taken as the whole population, with tokens for cost. */
 function strategiesOf({ conversations, scenarios, strategies }: Results): RealStrategy[] {
   const names = new Map(scenarios.map(({ name, group }) => [name, group ?? name]));
-  const groups = [...groupBy(conversations, ({ scenario }) => names.get(scenario)).values()];
+  const groups = [...Map.groupBy(conversations, ({ scenario }) => names.get(scenario)).values()];
   const playedBy = (played: Conversation[], name?: string) =>
     played.filter(({ strategy }) => strategy === name);
   return strategies.slice(1).map((entry) => {

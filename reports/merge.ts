@@ -1,6 +1,5 @@
 import { InputError } from '../harness/errors/errors.ts';
 import type { Selection } from '../harness/results/results.ts';
-import { groupBy } from './analysis/grouping.ts';
 import type { AnyResults } from './analysis/totals.ts';
 import { listed, quoted } from './text/plain.ts';
 
@@ -41,7 +40,7 @@ function inOrder(shards: readonly AnyResults[]): AnyResults[] {
     }
   }
   const { count } = first.shard;
-  const byIndex = groupBy(parts, ({ shard }) => shard.index);
+  const byIndex = Map.groupBy(parts, ({ shard }) => shard.index);
   for (const [index, copies] of byIndex) {
     if (copies.length > 1)
       throw new InputError(`Shard ${index}/${count} is given more than once. Name each shard once.`);
@@ -63,7 +62,7 @@ export function mergeResults(shards: readonly AnyResults[]): AnyResults {
   const parts = inOrder(shards);
   const first = parts[0] as AnyResults;
   const described = new Map(parts.flatMap(({ scenarios }) => scenarios.map((each) => [each.name, each])));
-  const played = groupBy(
+  const played = Map.groupBy(
     parts.flatMap(({ conversations }) => conversations),
     ({ scenario }) => scenario,
   );

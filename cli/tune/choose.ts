@@ -8,7 +8,6 @@ import {
   type Standing,
 } from '../../harness/statistics/decide.ts';
 import { type PairedCost, savingOf } from '../../harness/statistics/ratio.ts';
-import { groupBy } from '../../reports/analysis/grouping.ts';
 import { type Setting, shapeOf, type Tally } from './trials.ts';
 
 export type Counts = Pick<Tally, 'probes' | 'lost' | 'gained' | 'missed' | 'copied' | 'copiedMissed'> &
@@ -85,7 +84,7 @@ export const candidateOf = ({ setting, family, groups }: Contender): Candidate =
 export function choose(contenders: readonly Contender[], rule: Rule): Chosen {
   const passing = contenders.filter(({ groups }) => !floorMissed(totalOf(groups), rule.margin));
   // The rule grows stricter with the number of candidates. That must not hang on how many cache policies were priced.
-  const cheapest = [...groupBy(passing, ({ setting }) => shapeOf(setting)).values()].map((policies) =>
+  const cheapest = [...Map.groupBy(passing, ({ setting }) => shapeOf(setting)).values()].map((policies) =>
     policies.reduce((best, each) => (totalOf(each.groups).cost < totalOf(best.groups).cost ? each : best)),
   );
   const decision = decide(cheapest.map(candidateOf), rule);

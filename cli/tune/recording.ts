@@ -4,7 +4,7 @@ import { costOf } from '../../harness/cost/cost.ts';
 import { ratesOf } from '../../harness/cost/token-scale.ts';
 import { DEFAULT_MAX_COST_USD } from '../../harness/recording/budget.ts';
 import { questionOf, shuffled } from '../../harness/run/sampling.ts';
-import { keyOf } from '../../reports/analysis/grouping.ts';
+import { keyOf } from '../../reports/analysis/key-of.ts';
 import { usualModel } from './shipping.ts';
 import { FULL, type Setting, type Trials } from './trials.ts';
 

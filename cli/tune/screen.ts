@@ -11,7 +11,6 @@ import {
   GROUPS_WITHOUT_ASSUMPTION,
   isUntested,
 } from '../../reports/analysis/explain.ts';
-import { groupBy } from '../../reports/analysis/grouping.ts';
 import { counted, dollars, percent, points, whole } from '../../reports/text/figures.ts';
 import { listed, oneLine } from '../../reports/text/plain.ts';
 import { wrap } from '../../reports/text/width.ts';
@@ -208,7 +207,7 @@ function nextStep({ analysis, results, tunings, recording }: Tuned): Item {
 function aboutOwn({ own, unjudged, choice }: Tuning): Item {
   const others = own.filter(({ name }) => name !== choice?.name);
   const more = others.length - OWN_SHOWN;
-  const byReason = [...groupBy(unjudged, ([, why]) => why)];
+  const byReason = [...Map.groupBy(unjudged, ([, why]) => why)];
   return [
     'Yours',
     [

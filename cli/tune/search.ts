@@ -5,7 +5,7 @@ import { InputError } from '../../harness/errors/errors.ts';
 import { familyOf, LEAST_SAVING, type Rule } from '../../harness/statistics/decide.ts';
 import { savingOf } from '../../harness/statistics/ratio.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
-import { groupBy, keyOf } from '../../reports/analysis/grouping.ts';
+import { keyOf } from '../../reports/analysis/key-of.ts';
 import { type Contender, type Counts, choose, floorMissed, totalOf } from './choose.ts';
 import { chainOf, type Ladder, laddersFor, type Rung, SHRINK, withPolicy } from './ladders.ts';
 import { FULL, type Setting, type Tally, type Trials, termsOf } from './trials.ts';
@@ -58,7 +58,7 @@ For chats without such calls, write a suite that names your own questions under 
 /** The model's own policy, then those that differ from it and from each other. */
 function policiesOf(trials: Trials): Policy[] {
   const models = trials.plan.scenarios.map((_, place) => trials.open(place).model);
-  const byTerms = groupBy([undefined, ...POLICIES], (cache) =>
+  const byTerms = Map.groupBy([undefined, ...POLICIES], (cache) =>
     models.map((model) => termsOf(withEntryCache(model, { cache }))).join(),
   );
   return [...byTerms.values()].map(([first]) => first);
@@ -90,7 +90,7 @@ class Search {
     const costAt = (place: number): number => (counts[place] as Counts).cost;
     this.#dearestFirst = [...control.keys()].sort((a, b) => costAt(b) - costAt(a));
     const { scenarios } = trials.plan;
-    this.#groups = [...groupBy(control.keys(), (at) => scenarios[at]?.group ?? keyOf(at)).values()];
+    this.#groups = [...Map.groupBy(control.keys(), (at) => scenarios[at]?.group ?? keyOf(at)).values()];
   }
 
   /** Plays the settings side by side, and gives those that worked and were not dropped. */

@@ -10,7 +10,6 @@ import { withoutCredentials } from '../../harness/providers/transport/secrets.ts
 import type { Call, Conversation } from '../../harness/results/results.ts';
 import { LEAST_SAVING } from '../../harness/statistics/decide.ts';
 import { percentile } from '../../harness/statistics/percentile.ts';
-import { groupBy } from '../../reports/analysis/grouping.ts';
 import { STRATEGY_FILE } from '../../strategies/custom/load.ts';
 import type { Opened } from './source.ts';
 import type { Trials } from './trials.ts';
@@ -63,7 +62,9 @@ export function breakEven(
 /** The scenarios of the model that has the most of them. */
 function usualScenarios(trials: Trials): ReturnType<Trials['open']>[] {
   const opened = trials.plan.scenarios.map((_, place) => trials.open(place));
-  return [...groupBy(opened, ({ model }) => model.id).values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  return (
+    [...Map.groupBy(opened, ({ model }) => model.id).values()].sort((a, b) => b.length - a.length)[0] ?? []
+  );
 }
 
 export const usualModel = (trials: Trials): Model | undefined => usualScenarios(trials)[0]?.model;

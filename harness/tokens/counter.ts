@@ -25,7 +25,7 @@ export function createCounter(
   known?: KnownCounts,
   extra: Readonly<Record<string, number>> = {},
 ): CountTokens {
-  const keys = Object.keys(extra).map((key) => key.replace(/\W/g, '\\$&'));
+  const keys = Object.keys(extra).map(RegExp.escape);
   const withExtra = keys.length > 0 ? new RegExp(keys.join('|'), 'g') : undefined;
   // Counts that are not kept go by the text itself, which is quicker than a digest of it.
   const counts = known ?? new Map<string, number>();

@@ -5,7 +5,6 @@ import { failedGates } from '../gates.ts';
 import type { Analysis, Comparison, Recommendation, Row } from './analysis.ts';
 import { type Labels, labelsOf } from './breakdowns.ts';
 import { type Cell, cellOf } from './cell.ts';
-import { groupBy } from './grouping.ts';
 import { hintsOf } from './hints.ts';
 import { frontierOf, hasUnknowns, type Measures, measuresOf, whyUnranked } from './ranking.ts';
 import { recommend } from './recommend.ts';
@@ -70,7 +69,7 @@ function analyseModel(
 ): { rows: Row[]; comparisons: Comparison[]; recommendation: Recommendation } {
   const answered = hasAnswers(results);
   const slots = slotsOf(conversations, results.scenarios);
-  const played = groupBy(conversations, (conversation) => conversation.strategy);
+  const played = Map.groupBy(conversations, (conversation) => conversation.strategy);
   const cells = results.strategies.flatMap(({ name }) => {
     const own = played.get(name);
     return own ? cellOf(own, slots, answered) : [];
@@ -142,7 +141,7 @@ function analyseModel(
 /** Every figure that the reports and gates show, worked out once from the log. */
 export function analyse(results: AnyResults): Analysis {
   const labels = labelsOf(results.conversations);
-  const models = [...groupBy(results.conversations, (conversation) => conversation.model)].map(
+  const models = [...Map.groupBy(results.conversations, (conversation) => conversation.model)].map(
     ([model, conversations]) => analyseModel(results, labels, model, conversations),
   );
   return {

@@ -1,5 +1,5 @@
 import type { Brief, Cause, ProbeResult, Results } from '../../harness/results/results.ts';
-import { keyOf } from './grouping.ts';
+import { keyOf } from './key-of.ts';
 
 function playOf({ scenario, model, repeat }: Brief): string {
   return keyOf(scenario, model, repeat);

@@ -1,6 +1,5 @@
 import type { ProbeResult } from '../../harness/results/results.ts';
 import type { Breakdown } from './analysis.ts';
-import { groupBy } from './grouping.ts';
 import { rateOf } from './scores.ts';
 import type { AnyConversation } from './totals.ts';
 
@@ -42,7 +41,7 @@ export function breakdowns(
     names: readonly string[],
     labelOf: (probe: ProbeResult) => string | undefined,
   ): Breakdown[] => {
-    const groups = groupBy(probes, labelOf);
+    const groups = Map.groupBy(probes, labelOf);
     return names.map((label) => {
       const group = groups.get(label) ?? [];
       const recall = answered ? rateOf(group, 'recall') : undefined;

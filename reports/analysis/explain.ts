@@ -9,7 +9,6 @@ import {
 import { counted, dollars, percent, points, whole } from '../text/figures.ts';
 import { listed } from '../text/plain.ts';
 import type { Row } from './analysis.ts';
-import { groupBy } from './grouping.ts';
 import type { Measures } from './ranking.ts';
 
 /** One model's strategies, as the recommendation sees them. */
@@ -126,7 +125,7 @@ function smallerButDearer({ rows, control }: MeasuredField): string[] {
 
 function leftOut({ rows, control }: MeasuredField): string[] {
   const unranked = rows.filter((row) => row !== control && row.unranked !== undefined);
-  const groups = [...groupBy(unranked, (row) => row.unranked)].map(
+  const groups = [...Map.groupBy(unranked, (row) => row.unranked)].map(
     ([why, group]) => `${listed(group.map((row) => row.strategy))} (${why})`,
   );
   return groups.length ? [`Not ranked: ${groups.join('; ')}.`] : [];

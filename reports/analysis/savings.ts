@@ -3,7 +3,7 @@ import { type PairedCost, savingInterval, savingOf } from '../../harness/statist
 import { counted, whole } from '../text/figures.ts';
 import type { Row } from './analysis.ts';
 import type { Cell } from './cell.ts';
-import { keyOf } from './grouping.ts';
+import { keyOf } from './key-of.ts';
 import { type AnyConversation, usageOf } from './totals.ts';
 
 type Savings = Partial<Row> & Pick<Row, 'hollowSummaries'>;

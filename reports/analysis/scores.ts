@@ -1,7 +1,7 @@
 import type { EvidenceState, ProbeResult, Results } from '../../harness/results/results.ts';
 import { type Cluster, type Sample, sampleOf } from '../../harness/statistics/clustered.ts';
 import type { PairedCounts } from '../../harness/statistics/paired.ts';
-import { groupBy, keyOf } from './grouping.ts';
+import { keyOf } from './key-of.ts';
 import type { AnyConversation } from './totals.ts';
 
 export type Measure = 'recall' | 'retention';
@@ -54,8 +54,8 @@ export interface Slots {
 /** A scenario that names no group is a group of its own. */
 export function slotsOf(conversations: readonly AnyConversation[], scenarios: Results['scenarios']): Slots {
   const named = new Map(scenarios.map(({ name, group }) => [name, group]));
-  const groups = groupBy(
-    groupBy(conversations, (each) => each.scenario),
+  const groups = Map.groupBy(
+    Map.groupBy(conversations, (each) => each.scenario),
     ([scenario]) => named.get(scenario) ?? keyOf(scenario),
   );
   const starts = new Map<string, Map<number, number>>();
@@ -65,7 +65,7 @@ export function slotsOf(conversations: readonly AnyConversation[], scenarios: Re
   for (const group of groups.values()) {
     for (const [scenario, played] of group) {
       const repeats = new Map<number, number>();
-      for (const [repeat, strategies] of groupBy(played, (each) => each.repeat)) {
+      for (const [repeat, strategies] of Map.groupBy(played, (each) => each.repeat)) {
         repeats.set(repeat, next);
         next += strategies.reduce((most, each) => Math.max(most, each.probes.length), 0);
       }

@@ -1,5 +1,4 @@
 import { isFailedSummary, isFinished } from '../analysis/cell.ts';
-import { groupBy } from '../analysis/grouping.ts';
 import type { AnyResults } from '../analysis/totals.ts';
 import { listed } from '../text/plain.ts';
 import { type BaselineRow, FORMAT, VERSION } from './baseline.ts';
@@ -31,7 +30,7 @@ export function whyNoBaseline({ conversations }: AnyResults): string | undefined
 
 /** The text of a baseline file. Rows are sorted by name, so reordering a suite changes nothing. */
 export function baselineText(results: AnyResults): string {
-  const rows = groupBy(results.conversations.filter(isFinished), rowKey);
+  const rows = Map.groupBy(results.conversations.filter(isFinished), rowKey);
   const texts = [...rows]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, repeats]) => rowText(snapshot(repeats)));

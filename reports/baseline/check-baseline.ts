@@ -1,6 +1,6 @@
 import type { Check } from '../analysis/analysis.ts';
 import { isFinished } from '../analysis/cell.ts';
-import { groupBy, keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { counted } from '../text/figures.ts';
 import { oneLine, quoted } from '../text/plain.ts';
@@ -78,9 +78,9 @@ export function checkBaseline(results: AnyResults, file: string): Check[] {
     return [check('selection', { passed: false, details: [detail] })];
   }
 
-  const played = groupBy(results.conversations, rowKey);
-  const checks = [...groupBy(rows, ({ model, strategy }) => keyOf(model, strategy)).values()].map((group) =>
-    checkStrategy(group, played, results, baseline.version),
+  const played = Map.groupBy(results.conversations, rowKey);
+  const checks = [...Map.groupBy(rows, ({ model, strategy }) => keyOf(model, strategy)).values()].map(
+    (group) => checkStrategy(group, played, results, baseline.version),
   );
   if (baseline.version === 1) checks.push(check('format', { passed: true, details: OLD_FORMAT }));
   const known = new Set(rows.map(rowKey));

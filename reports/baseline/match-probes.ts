@@ -1,4 +1,4 @@
-import { groupBy, keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import type { BaselineProbe } from './baseline.ts';
 
 /** From the surest match to the loosest: unchanged, a new expectation, a reworded question. */
@@ -20,7 +20,7 @@ export function matchProbes(
   for (const key of KEYS) {
     const taken = new Set(matches);
     const free = [...now.keys()].filter((place) => !taken.has(place)).reverse();
-    const waiting = groupBy(free, (place) => key(now[place] as BaselineProbe));
+    const waiting = Map.groupBy(free, (place) => key(now[place] as BaselineProbe));
     for (const [place, probe] of old.entries()) matches[place] ??= waiting.get(key(probe))?.pop();
   }
   return matches;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { hasAnswers } from '../../harness/results/results.ts';
-import { groupBy, keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import { type AnyConversation, type AnyResults, totalsOf, usageOf } from '../analysis/totals.ts';
 import { clip } from '../text/plain.ts';
 import type { Baseline, BaselineProbe, BaselineRow } from './baseline.ts';
@@ -40,7 +40,7 @@ function probesOf(repeats: readonly AnyConversation[]): BaselineProbe[] {
 function findingsOf(repeats: readonly AnyConversation[]): Record<string, number> | undefined {
   const most = new Map<string, number>();
   for (const { findings } of repeats) {
-    for (const [kind, { length }] of groupBy(findings, (finding) => finding.kind)) {
+    for (const [kind, { length }] of Map.groupBy(findings, (finding) => finding.kind)) {
       most.set(kind, Math.max(most.get(kind) ?? 0, length));
     }
   }
@@ -54,7 +54,7 @@ function latenciesOf(repeats: readonly AnyConversation[]): number[] | undefined 
     const stretches = Math.min(times.length, LATENCY_STRETCHES);
     return times.map((ms, place) => ({ ms, stretch: Math.floor((place * stretches) / times.length) }));
   });
-  const means = [...groupBy(timed, ({ stretch }) => stretch).values()].map((group) =>
+  const means = [...Map.groupBy(timed, ({ stretch }) => stretch).values()].map((group) =>
     Math.round(group.reduce((sum, { ms }) => sum + ms, 0) / group.length),
   );
   return means.length ? means : undefined;

@@ -1,7 +1,7 @@
 import type { Message } from '../../harness/messages/message.ts';
 import type { Conversation, ProbeResult } from '../../harness/results/results.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
-import { keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import { isMiss } from '../analysis/scores.ts';
 import { type AnyConversation, totalsOf, wholeOf } from '../analysis/totals.ts';
 import { placeholdersOf } from '../text/placeholders.ts';

@@ -1,7 +1,6 @@
 import type { FindingKind, ModelInfo, Results } from '../../harness/results/results.ts';
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
-import { groupBy } from '../analysis/grouping.ts';
 import { isMiss } from '../analysis/scores.ts';
 import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { errorRoots } from '../overview/problems.ts';
@@ -36,7 +35,7 @@ function settingsOf({ name, use, options }: Results['strategies'][number]): stri
 function pageModel(model: ModelInfo, results: AnyResults, analysis: Analysis): PageModel {
   const { name, id, contextWindow } = model;
   const conversations = results.conversations.filter((each) => each.model === name);
-  const byStrategy = groupBy(conversations, ({ strategy }) => strategy);
+  const byStrategy = Map.groupBy(conversations, ({ strategy }) => strategy);
   const misses = new Set<ProbeOutcome>();
   const own = analysis.rows.filter((row) => row.model === name);
   // Logs that are priced at their own models have caches, although the row that stands for them names none.

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { packageFile } from '../../harness/input/package-file.ts';
 import type { Analysis, Check } from '../analysis/analysis.ts';
-import { keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { detailOf } from './detail.ts';
 import { overviewOf } from './overview.ts';

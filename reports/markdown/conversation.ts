@@ -1,6 +1,5 @@
 import { textOf } from '../../harness/messages/message.ts';
 import type { Call, Conversation, Entry, ProbeResult, TurnResult } from '../../harness/results/results.ts';
-import { groupBy } from '../analysis/grouping.ts';
 import { usageOf } from '../analysis/totals.ts';
 import { Usage } from '../analysis/usage.ts';
 import { counted, dollars, duration, whole } from '../text/figures.ts';
@@ -98,14 +97,14 @@ function* shownTurns(
 
 /** A block for each shown turn, made only when it is asked for. */
 export function* turnBlocks({ entries, calls, turns, probes }: Conversation): Generator<string> {
-  const summaries = groupBy(
+  const summaries = Map.groupBy(
     entries
       .map((entry, index) => (summaryOf(entry) === undefined ? -1 : index))
       .filter((index) => index >= 0),
     (index) => placeOf(entries[index] as Entry),
   );
   const placeholders = placeholdersOf({ entries, calls });
-  const probesByCall = groupBy(probes, ({ call }) => call);
+  const probesByCall = Map.groupBy(probes, ({ call }) => call);
   let hiddenTurns: Set<number> | undefined;
   const describeEntry = (index: number): string => {
     const entry = entries[index] as Entry;

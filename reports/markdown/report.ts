@@ -1,6 +1,5 @@
 import type { Conversation } from '../../harness/results/results.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
-import { groupBy } from '../analysis/grouping.ts';
 import { type AnyConversation, type AnyResults, wholeOf } from '../analysis/totals.ts';
 import { COLUMNS, FIGURE_NAMES, knownFigures } from '../overview/columns.ts';
 import { cellOf } from '../overview/summary-table.ts';
@@ -18,7 +17,7 @@ const ACROSS = 8;
 
 /** A line for each figure, since there are more of them than fit across a page. */
 function allFigures(rows: readonly Row[]): string {
-  const tables = [...groupBy(rows, ({ model }) => model)].flatMap(([model, own]) =>
+  const tables = [...Map.groupBy(rows, ({ model }) => model)].flatMap(([model, own]) =>
     Array.from({ length: Math.ceil(own.length / ACROSS) }, (_, page) => {
       const some = own.slice(page * ACROSS, (page + 1) * ACROSS);
       return table(

@@ -1,6 +1,6 @@
 import { type Conversation, type ConversationOutcome, FINDING_KINDS } from '../../harness/results/results.ts';
 import type { Check } from '../analysis/analysis.ts';
-import { groupBy, keyOf } from '../analysis/grouping.ts';
+import { keyOf } from '../analysis/key-of.ts';
 import type { AnyConversation, AnyResults } from '../analysis/totals.ts';
 import { counted, whole } from '../text/figures.ts';
 import { clip, listed, quoted } from '../text/plain.ts';
@@ -31,7 +31,7 @@ export function errorRoots(conversations: readonly AnyConversation[]): ErrorRoot
   const errors = conversations.flatMap((conversation) =>
     conversation.outcome.kind === 'error' ? { conversation, failure: conversation.outcome } : [],
   );
-  const groups = groupBy(errors, ({ failure }) => keyOf(failure.cause, failure.group ?? failure.message));
+  const groups = Map.groupBy(errors, ({ failure }) => keyOf(failure.cause, failure.group ?? failure.message));
   return [...groups.values()]
     .map((group) => ({ ...(group[0] as (typeof errors)[number]), count: group.length }))
     .sort((a, b) => b.count - a.count);
@@ -50,7 +50,7 @@ export function findingGroups({ conversations }: AnyResults, which: 'all' | 'fau
   const findings = conversations.flatMap((conversation) =>
     conversation.findings.map((finding) => ({ conversation, finding })),
   );
-  return [...groupBy(findings, ({ finding }) => finding.kind)]
+  return [...Map.groupBy(findings, ({ finding }) => finding.kind)]
     .filter(([kind]) => which === 'all' || kind !== 'never-fired')
     .sort(([a], [b]) => SEVERITIES.indexOf(FINDING_KINDS[a]) - SEVERITIES.indexOf(FINDING_KINDS[b]))
     .map(([kind, group]) => {

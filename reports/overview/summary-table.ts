@@ -1,6 +1,5 @@
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import type { Analysis, Check, Interval, Recommendation, Row } from '../analysis/analysis.ts';
-import { groupBy } from '../analysis/grouping.ts';
 import type { AnyResults } from '../analysis/totals.ts';
 import { counted, percent, whole } from '../text/figures.ts';
 import { listed } from '../text/plain.ts';
@@ -47,10 +46,10 @@ export function cellOf(name: FigureName, row: Row): string {
 }
 
 export function summaryTables({ rows, recommendations }: Analysis, checks: readonly Check[]): SummaryTable[] {
-  const byModel = groupBy(rows, (row) => row.model);
+  const byModel = Map.groupBy(rows, (row) => row.model);
   return recommendations.map((recommendation) => {
     const own = byModel.get(recommendation.model) ?? [];
-    const noted = groupBy(own, (row) => row.notApplicable ?? (row.errors ? undefined : row.savingsNote));
+    const noted = Map.groupBy(own, (row) => row.notApplicable ?? (row.errors ? undefined : row.savingsNote));
     return {
       recommendation,
       figures: knownFigures(FIGURES, own),

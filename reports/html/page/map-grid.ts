@@ -1,5 +1,4 @@
 import { readRequests } from '../../../harness/results/requests.ts';
-import { groupBy } from '../../analysis/grouping.ts';
 import type { PageCall, PageConversation, PageEntry } from '../page-data.ts';
 import { callsOf, type Placed } from './data.ts';
 import { type Fate, fateAt, fatesOf } from './fates.ts';
@@ -59,7 +58,7 @@ export function mapGrid(conversation: PageConversation): MapGrid {
     aside || origin === 'strategy' || origin === 'side' ? [] : at,
   );
   const rows = new Map(history.map((entry, at) => [entry, at]));
-  const probesByCall = groupBy(probes, ({ call }) => call);
+  const probesByCall = Map.groupBy(probes, ({ call }) => call);
   const step = Math.ceil(requests.length / MAX_COLUMNS);
   const written: number[] = [];
   const columns: MapColumn[] = [];

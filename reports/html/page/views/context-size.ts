@@ -1,6 +1,5 @@
 import type { ChartDataset } from 'chart.js';
 import type { Source } from '../../../../harness/results/results.ts';
-import { groupBy } from '../../../analysis/grouping.ts';
 import type { PageConversation, PageModel } from '../../page-data.ts';
 import { h } from '../dom.ts';
 import { compact, rate, whole } from '../format.ts';
@@ -21,7 +20,7 @@ interface Size {
 /** The requests of one turn, such as an agent's tool rounds, are spread evenly up to the next turn. */
 function sizesOf(conversation: PageConversation): Size[] {
   const requests = conversation.calls.filter(({ purpose }) => purpose === 'reply');
-  return [...groupBy(requests, ({ turn }) => turn).values()].flatMap((inTurn) =>
+  return [...Map.groupBy(requests, ({ turn }) => turn).values()].flatMap((inTurn) =>
     inTurn.map(({ turn, tokens, firedAtTokens, source }, at) => ({
       x: turn + at / inTurn.length,
       y: tokens,

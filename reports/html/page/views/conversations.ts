@@ -1,4 +1,3 @@
-import { groupBy } from '../../../analysis/grouping.ts';
 import type { PageConversation, PageModel } from '../../page-data.ts';
 import { remember } from '../address.ts';
 import { conversations, overview, placeOf } from '../data.ts';
@@ -14,7 +13,7 @@ import { contextSizeView } from './context-size.ts';
 export function conversationsView(model: PageModel): Child {
   const own = conversations.filter((conversation) => conversation.model === model.name);
   // For each scenario and repeat, its conversations under every strategy.
-  const plays = groupBy(own, placeOf);
+  const plays = Map.groupBy(own, placeOf);
   if (plays.size === 0) return undefined;
   const charts = h('div');
   const mapHolder = h('div');
