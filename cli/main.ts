@@ -4,6 +4,7 @@ import { FixtureError, InputError } from '../harness/errors/errors.ts';
 import { UnusableFixture } from '../harness/recording/unusable-fixture.ts';
 import { runProgram } from './program.ts';
 import { EXIT, UnwrittenError } from './run/conclude.ts';
+import { failEarlyExit } from './terminal/interrupts.ts';
 import { printConclusion, tell } from './terminal/output.ts';
 
 function explain(error: unknown): number {
@@ -14,12 +15,6 @@ function explain(error: unknown): number {
   else if (error instanceof Error && 'syscall' in error) tell(`error: ${error.message}`);
   else tell(`error: ctxbench stopped unexpectedly.\n${inspect(error)}`);
   return error instanceof InputError || error instanceof UnusableFixture ? EXIT.badInput : EXIT.errors;
-}
-
-/** Users' strategies run in this process, and one that ends it must not look like a pass. */
-function failEarlyExit(): void {
-  tell('error: the process ended before the run did. A strategy called process.exit or never returned.');
-  process.exitCode = EXIT.errors;
 }
 
 const streams = [process.stdout, process.stderr];

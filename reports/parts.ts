@@ -1,3 +1,4 @@
+import { MOST_BYTES_A_CHARACTER } from '../harness/files/replace-file.ts';
 import type { Brief, Conversation } from '../harness/results/results.ts';
 import { BETWEEN_PARTS, conversationWriter } from '../harness/results/results-file.ts';
 import { CONTROL } from '../harness/strategy/strategy.ts';
@@ -6,8 +7,6 @@ import { type AnyConversation, type PartName, type Totals, totalsOf } from './an
 import { callRows, probeRows } from './files/csv-tables.ts';
 import { conversationXml } from './files/junit.ts';
 import { shortTranscript } from './markdown/report.ts';
-
-const MOST_BYTES_A_CHARACTER = 3;
 
 /** Each takes a run's conversations in order. */
 const partWriters = (): Record<PartName, (conversation: Conversation) => Iterable<string>> => ({

@@ -1,8 +1,18 @@
-import { openSync, renameSync, rmSync } from 'node:fs';
-import { draftOf } from '../harness/files/replace-file.ts';
+import { openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { GrowingFile, type Spooled } from '../harness/files/spool.ts';
+import { isRunning } from '../harness/recording/fixture-lock.ts';
 import type { Results } from '../harness/results/results.ts';
 import { BETWEEN_PARTS, RESULTS_END, resultsStart } from '../harness/results/results-file.ts';
+
+/** A run that was killed could not remove its own. */
+function removeAbandoned(target: string): void {
+  for (const name of readdirSync(dirname(target))) {
+    const [, of, pid] = /^(.*)\.(\d+)\.draft$/.exec(name) ?? [];
+    if (of === basename(target) && !isRunning(Number(pid)))
+      rmSync(join(dirname(target), name), { force: true });
+  }
+}
 
 /** results.json while the run goes on. It saves a large run from writing most of its bytes twice. */
 export class ResultsDraft implements Disposable {
@@ -10,14 +20,19 @@ export class ResultsDraft implements Disposable {
   readonly #path: string;
   readonly #file: GrowingFile;
   readonly #results: Results;
+  readonly #remove = (): void => rmSync(this.#path, { force: true });
   /** How many scenarios it holds. */
   #added = 0;
 
   /** `results` are those of the run, still without conversations. */
   constructor(target: string, results: Results) {
     this.#target = target;
-    this.#path = draftOf(`${target}.run`);
-    this.#file = new GrowingFile(() => openSync(this.#path, 'w+'));
+    this.#path = `${target}.${process.pid}.draft`;
+    this.#file = new GrowingFile(() => {
+      process.on('exit', this.#remove);
+      return openSync(this.#path, 'w+');
+    });
+    removeAbandoned(target);
     this.#results = results;
   }
 
@@ -40,6 +55,7 @@ export class ResultsDraft implements Disposable {
 
   [Symbol.dispose](): void {
     this.#file[Symbol.dispose]();
-    rmSync(this.#path, { force: true });
+    this.#remove();
+    process.off('exit', this.#remove);
   }
 }

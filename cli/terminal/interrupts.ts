@@ -1,8 +1,15 @@
 import { constants } from 'node:os';
+import { EXIT } from '../run/conclude.ts';
 import { tell } from './output.ts';
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so one press arrives twice. */
 const ECHO_MS = 200;
+
+/** Users' strategies run in this process, and one that ends it must not look like a pass. */
+export function failEarlyExit(): void {
+  tell('error: the process ended before the run did. A strategy called process.exit or never returned.');
+  process.exitCode = EXIT.errors;
+}
 
 /** Aborts on the first Ctrl-C or SIGTERM, and ends the process on the second. */
 export function abortOnInterrupt(): AbortSignal {
@@ -15,8 +22,7 @@ export function abortOnInterrupt(): AbortSignal {
         tell('\nStopping. Finished calls are kept. Press Ctrl-C again to quit at once.');
         controller.abort();
       } else if (Date.now() - firstAt > ECHO_MS) {
-        // Only the command's own ending may choose an exit code; see main.ts.
-        process.removeAllListeners('exit');
+        process.off('exit', failEarlyExit);
         process.exit(128 + constants.signals[name]);
       }
     });

@@ -26,7 +26,11 @@ export function validateWorkers(workers: number | undefined): void {
 }
 
 /** A worker is given its next task ahead, so that it need not wait while the main thread is busy. */
-export const TASKS_AHEAD = 2;
+const TASKS_AHEAD = 2;
+
+/** For `share`, which gives a worker one job for each time that it is listed. */
+export const takingAhead = (workers: readonly Worker[]): Worker[] =>
+  Array.from({ length: TASKS_AHEAD }, () => workers).flat();
 
 /** A pool of one thread, so that a scenario can stay with the thread that has counted and indexed it. */
 function startWorker(signal: AbortSignal | undefined): Worker {

@@ -1,5 +1,5 @@
 import type { ConvertAll } from '../../scenarios/importers/bulk.ts';
-import { type Pool, TASKS_AHEAD } from './pool.ts';
+import { type Pool, takingAhead } from './pool.ts';
 import { share } from './share.ts';
 
 /** Importing and playing less than this is over before a worker has warmed up. */
@@ -14,7 +14,7 @@ export const convertOn =
     return ({ task, jobs, convert, keep }) =>
       share({
         jobs,
-        workers: Promise.resolve(Array.from({ length: TASKS_AHEAD }, () => workers).flat()),
+        workers: Promise.resolve(takingAhead(workers)),
         here: convert,
         there: (worker, job) =>
           worker.run(task, job as never) as Promise<Awaited<ReturnType<typeof convert>> | undefined>,

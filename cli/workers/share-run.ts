@@ -9,7 +9,7 @@ import type { WrittenScenario } from '../../reports/parts.ts';
 import type { Store } from '../../reports/store.ts';
 import { writeClean } from '../run/without-secrets.ts';
 import { type Batch, batchesOf } from './batches.ts';
-import { type Pool, TASKS_AHEAD, type Worker } from './pool.ts';
+import { type Pool, takingAhead, type Worker } from './pool.ts';
 import { share } from './share.ts';
 import { byScenario, unpack } from './transfer.ts';
 
@@ -54,10 +54,8 @@ export async function playShared(
   const { promise: workers, resolve } = Promise.withResolvers<Worker[]>();
   let players: Worker[] | undefined;
   function callWorkers(): void {
-    const all = pool.playersFor(plan, options);
-    const ahead = areEven ? TASKS_AHEAD : 1;
-    players = all;
-    resolve(Array.from({ length: ahead }, () => all).flat());
+    players = pool.playersFor(plan, options);
+    resolve(areEven ? takingAhead(players) : players);
   }
 
   const [startedAt, cpuAtStart] = [performance.now(), process.cpuUsage()];

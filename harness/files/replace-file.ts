@@ -1,7 +1,7 @@
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 
 const BUFFER_BYTES = 1 << 18;
-const MOST_BYTES_A_CHARACTER = 3;
+export const MOST_BYTES_A_CHARACTER = 3;
 
 function writeAll(descriptor: number, chunks: Iterable<string | Uint8Array>): void {
   const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
@@ -23,13 +23,11 @@ function writeAll(descriptor: number, chunks: Iterable<string | Uint8Array>): vo
   writeFileSync(descriptor, buffer.subarray(0, used));
 }
 
-export const draftOf = (file: string): string => `${file}.${process.pid}.tmp`;
-
 /** Writes a draft and renames it, so that the file is either as it was or whole, whenever the process dies. */
 export function replaceFile(
   file: string,
   chunks: Iterable<string | Uint8Array>,
-  draft = draftOf(file),
+  draft = `${file}.${process.pid}.tmp`,
 ): void {
   const descriptor = openSync(draft, 'w');
   try {

@@ -15,6 +15,8 @@ const OPENS_WHOLE_TABLE = '"messages":[';
 /** As the file has it: each entry's message is a place in the table. */
 interface Written extends Conversation {
   readonly messages?: readonly Message[];
+  /** The place of the first of those. It shows whether the conversations before this one are still there. */
+  readonly firstMessage?: number;
 }
 
 interface WrittenResults extends Results<Written> {
@@ -49,7 +51,7 @@ export function conversationWriter(): (conversation: Conversation) => Generator<
       entries.push({ ...entry, message: place });
     }
     yield '\n],';
-    yield JSON.stringify({ ...conversation, entries }).slice(1);
+    yield JSON.stringify({ firstMessage: first, ...conversation, entries }).slice(1);
   };
 }
 
@@ -92,8 +94,7 @@ function readMessages(lines: Iterator<string>): { messages: Message[]; closing: 
   }
 }
 
-const parseRest = (lastLine: string): Conversation =>
-  parseItem(`{${lastLine.slice('],'.length)}`) as Conversation;
+const parseRest = (lastLine: string): Written => parseItem(`{${lastLine.slice('],'.length)}`) as Written;
 
 const textLines = (lines: IteratorObject<Buffer>): IteratorObject<string> =>
   lines.map((bytes) => bytes.toString().trim()).filter(Boolean);
@@ -114,7 +115,7 @@ export function parsePart({ buffer, byteOffset, length }: Uint8Array): {
   return {
     messages: () => readMessages(textLines(linesIn(bytes.subarray(0, lastLine + 1))).drop(1)).messages,
     rest(table) {
-      const conversation = parseRest(bytes.toString('utf8', lastLine));
+      const { firstMessage: _, ...conversation } = parseRest(bytes.toString('utf8', lastLine));
       restoreMessages(conversation, table);
       return conversation;
     },
@@ -188,11 +189,16 @@ export function streamResults<Each extends Brief>(
     let [own, table]: [Conversation[], Message[]] = [[], []];
     for (const written of conversations) {
       if (!isWholeConversation(written)) throw notWhole();
-      const { messages, ...conversation } = written;
+      const { messages, firstMessage, ...conversation } = written;
       if (!Array.isArray(version === 1 ? wholeTable : messages)) throw notWhole();
       if (own[0] && own[0].scenario !== conversation.scenario) {
         kept.push(keep(own));
         [own, table] = [[], []];
+      }
+      if (version > 1 && firstMessage !== table.length) {
+        throw new InputError(
+          `${file}: conversations of ${conversation.scenario} were removed or moved, and the others need their messages. ${FIX}`,
+        );
       }
       for (const message of messages ?? []) table.push(message);
       restoreMessages(conversation, wholeTable ?? table);

@@ -35,6 +35,7 @@ export function checkPlan(plan: Plan, dryRun: boolean): void {
     );
   }
   const unanswered = dryRun || plan.ask === 'summaries';
+  // The suite's `toolsFile` may have given a stored scenario tools since its outline was made.
   const toolless = unanswered
     ? undefined
     : plan.scenarios.find((scenario) => outlineOf(scenario).needsTools && scenario.tools.length === 0);

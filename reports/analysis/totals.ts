@@ -37,7 +37,7 @@ export interface StoredConversation extends Brief {
 export type AnyConversation = Conversation | StoredConversation;
 export type AnyResults = Results<AnyConversation>;
 
-export const wholeOf = (conversation: AnyConversation): Conversation =>
+export const wholeConversation = (conversation: AnyConversation): Conversation =>
   'open' in conversation ? conversation.open() : conversation;
 
 function addUp({ model, entries, calls, turns }: Conversation): Totals {

@@ -1,7 +1,7 @@
 import type { ProbeResult } from '../../harness/results/results.ts';
 import { isFailedSummary } from '../analysis/cell.ts';
 import { isRetained, type Measure } from '../analysis/scores.ts';
-import { type AnyConversation, wholeOf } from '../analysis/totals.ts';
+import { type AnyConversation, wholeConversation } from '../analysis/totals.ts';
 import { describeProbe } from '../describe-probe.ts';
 import { counted } from '../text/figures.ts';
 import { oneLine, quoted } from '../text/plain.ts';
@@ -72,7 +72,7 @@ function compareProbe(
 
 export function describeLoss({ conversation, place, lost }: ProbeChange): string {
   const probe = conversation.probes[place] as ProbeResult;
-  return `No longer ${lost === 'recall' ? 'recalled' : 'retained'}: ${describeProbe(wholeOf(conversation), probe)}`;
+  return `No longer ${lost === 'recall' ? 'recalled' : 'retained'}: ${describeProbe(wholeConversation(conversation), probe)}`;
 }
 
 /** A baseline of format 1 could not hold these, so their absence from it says nothing. */

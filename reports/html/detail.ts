@@ -3,7 +3,7 @@ import type { Conversation, ProbeResult } from '../../harness/results/results.ts
 import { CONTROL } from '../../harness/strategy/strategy.ts';
 import { keyOf } from '../analysis/key-of.ts';
 import { isMiss } from '../analysis/scores.ts';
-import { type AnyConversation, totalsOf, wholeOf } from '../analysis/totals.ts';
+import { type AnyConversation, totalsOf, wholeConversation } from '../analysis/totals.ts';
 import { placeholdersOf } from '../text/placeholders.ts';
 import { findWanted } from './find-wanted.ts';
 import { type Detail, outcomeOf, type PageConversation, type Text, type TextId } from './page-data.ts';
@@ -188,7 +188,7 @@ export function detailOf(
   for (const conversation of byPriority(conversations, failedCheck)) {
     const size = structureSize(conversation);
     if (used + texts.leastSize + size > room) continue;
-    kept.set(conversation, pageConversation(wholeOf(conversation), texts));
+    kept.set(conversation, pageConversation(wholeConversation(conversation), texts));
     used += size;
   }
   return {

@@ -1,6 +1,6 @@
 import type { Conversation } from '../../harness/results/results.ts';
 import type { Analysis, Check, Row } from '../analysis/analysis.ts';
-import { type AnyConversation, type AnyResults, wholeOf } from '../analysis/totals.ts';
+import { type AnyConversation, type AnyResults, wholeConversation } from '../analysis/totals.ts';
 import { COLUMNS, FIGURE_NAMES, knownFigures } from '../overview/columns.ts';
 import { cellOf } from '../overview/summary-table.ts';
 import { orDash, percent, whole } from '../text/figures.ts';
@@ -75,7 +75,7 @@ function* transcripts(conversations: readonly AnyConversation[], limit: number):
   for (const [place, conversation] of conversations.entries()) {
     const share = Math.max(SMALLEST_SHARE, room / (conversations.length - place));
     const short = 'part' in conversation && Buffer.from(conversation.part('transcript')).toString();
-    const text = short || transcriptOf(wholeOf(conversation), share);
+    const text = short || transcriptOf(wholeConversation(conversation), share);
     room -= Buffer.byteLength(text);
     yield text;
   }

@@ -24,6 +24,12 @@ const sentBy = (record: Chat): Entry[] =>
   record.events.slice(0, record.asRequest?.sent ?? 0).filter(isSpoken);
 const lastOf = <Item>(chain: Chain<Item>): Item => chain.at(-1) as Item;
 
+/** A chat's requests may run on into the next file. A file of finished chats continues no other. */
+export const scopeOf = (
+  { session, file }: Pick<Filed, 'session' | 'file'>,
+  withRequests: ReadonlySet<string>,
+): string => session ?? (withRequests.has(file) ? '' : file);
+
 /** The first messages that a record sent, as folding compares them. */
 export const firstSent = (record: Chat, count: number): string[] => sentBy(record).slice(0, count).map(keyOf);
 
@@ -67,15 +73,13 @@ function chainsOf<Item extends Filed>(
     return node;
   };
   const roots = new Map<string, Node<Item>>();
-  // A chat's requests may run on into the next file. A file of finished chats continues no other.
-  const scopeOf = ({ session, file }: Item): string => session ?? (withRequests.has(file) ? '' : file);
 
   const byFirst = new Map<Item, { chain: Chain<Item>; path: Node<Item>[] }>();
   const bySize = records
     .map((record) => ({ record, sent: sentBy(record) }))
     .sort((a, b) => a.sent.length - b.sent.length);
   for (const { record, sent } of bySize) {
-    let node = childOf(roots, scopeOf(record));
+    let node = childOf(roots, scopeOf(record, withRequests));
     const path = sent.map((entry) => {
       node = childOf(node.next, keyOf(entry));
       return node;

@@ -27,8 +27,9 @@ export type Lack = 'tools' | 'usage' | 'cache';
 export interface ImportedChat<Each = Scenario | PackedScenario> {
   /** Its stretches between compactions that hold a request. Their names are not yet redacted. */
   readonly scenarios: readonly Each[];
-  readonly probes: number;
+  /** Nor are the names in these. */
   readonly compactions: readonly CompactionReport[];
+  readonly probes: number;
   readonly lacks: readonly Lack[];
   readonly tally: Tally;
 }

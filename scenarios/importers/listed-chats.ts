@@ -5,7 +5,7 @@ import type { Spool, Spooled } from '../../harness/files/spool.ts';
 import { v8 } from '../../harness/scenario/stored-scenario.ts';
 import { type Chat, isEntry } from './chat.ts';
 import { fieldOf } from './fields.ts';
-import { firstSent, foldRequests } from './fold-requests.ts';
+import { firstSent, foldRequests, scopeOf } from './fold-requests.ts';
 import type { Tally } from './notices.ts';
 
 /** How many messages tell chats apart before any is loaded for folding. Many open with the same greeting. */
@@ -17,7 +17,7 @@ export interface FiledChat extends Chat {
 }
 
 export interface ListedChat
-  extends Pick<FiledChat, 'file' | 'position' | 'id' | 'session' | 'trace' | 'continues'> {
+  extends Pick<FiledChat, 'file' | 'position' | 'id' | 'session' | 'trace' | 'continues' | 'responseId'> {
   /** Its value of the `groupBy` field. */
   readonly group: unknown;
   /**
@@ -38,14 +38,14 @@ export interface Keeping {
 }
 
 export function listChat(chat: FiledChat, { spool, groupBy }: Keeping): ListedChat {
-  const { file, position, id, session, trace, continues, events } = chat;
+  const { file, position, id, session, trace, continues, responseId, events } = chat;
   const group = groupBy === undefined ? undefined : fieldOf(chat, groupBy);
   const entries = events.filter(isEntry);
   const replyId = entries.find(({ replyId }) => replyId)?.replyId ?? '';
   // The fields are whole records, and would hold every message a second time.
   const body = { ...chat, fields: groupBy === undefined ? [] : [{ [groupBy]: group }] };
   return {
-    ...{ file, position, id, session, trace, continues, group },
+    ...{ file, position, id, session, trace, continues, responseId, group },
     firstReplyId: replyId.length >= 20 ? replyId : undefined,
     compactions: events.length - entries.length,
     isRequest: chat.asRequest?.request !== undefined,
@@ -61,26 +61,40 @@ export const portableChat = ({ body }: ListedChat): FiledChat | Uint8Array =>
 export const wholeChat = (chat: FiledChat | Uint8Array): FiledChat =>
   chat instanceof Uint8Array ? v8().deserialize(chat) : chat;
 
-/** Folds the records of single requests into chats, loading only records that could belong to the same one. */
+/** For each record, a name that it shares with all those that could be requests of the same chat. */
+function familiesOf(records: readonly ListedChat[], withRequests: ReadonlySet<string>): string[] {
+  const startOf = (record: ListedChat, length: number): string =>
+    JSON.stringify([scopeOf(record, withRequests), ...record.opening.slice(0, length)]);
+  const whole = new Set(records.map((record) => startOf(record, OPENING_MESSAGES)));
+  const families = records.map((record, order) => {
+    if (record.session !== undefined) return startOf(record, 0);
+    // The shortest record that this one begins with, which may be itself.
+    const starts = record.opening.map((_, at) => startOf(record, at + 1));
+    return starts.find((start) => whole.has(start)) ?? String(order);
+  });
+  // A request that continues a stored response shares no message with the one before it.
+  const continued = new Set(records.flatMap(({ continues }) => continues ?? []));
+  const isLinked = ({ continues, responseId = '' }: ListedChat): boolean =>
+    continues !== undefined || continued.has(responseId);
+  const linked = new Set(families.filter((_, order) => isLinked(records[order] as ListedChat)));
+  return families.map((family) => (linked.has(family) ? 'linked' : family));
+}
+
+/** Folds the records of single requests into chats, with one family of them in memory at a time. */
 export function foldListed(records: readonly ListedChat[], keeping: Keeping, tally: Tally): ListedChat[] {
   const withRequests = new Set(records.filter(({ isRequest }) => isRequest).map(({ file }) => file));
-  // A request that continues a stored response shares no message with the one before it.
-  const areLinked = records.some(({ continues }) => continues !== undefined);
-  const shortest = records.reduce((least, { opening }) => Math.min(least, opening.length || least), Infinity);
-  const families = Map.groupBy(records.entries(), ([order, { session, opening }]) => {
-    if (areLinked) return '';
-    return session === undefined ? opening.slice(0, shortest).join() || order : `session ${session}`;
-  });
-  const folded: ListedChat[] = [];
-  for (const family of families.values()) {
-    const [[order, only], other] = family as [[number, ListedChat], unknown];
-    if (!other) {
-      folded[order] = only;
-      continue;
-    }
-    const loaded = family.map(([order, listed]) => ({ ...wholeChat(portableChat(listed)), order }));
-    for (const { order, ...chat } of foldRequests(loaded, withRequests, tally))
-      folded[order] = listChat(chat, keeping);
+  const families = familiesOf(records, withRequests);
+  const folded: (ListedChat | undefined)[] = [...records];
+  for (const [family, orders] of Map.groupBy(records.keys(), (order) => families[order])) {
+    if (orders.length === 1) continue;
+    const loaded = orders.map((order) => ({
+      ...wholeChat(portableChat(records[order] as ListedChat)),
+      order,
+    }));
+    const chats = foldRequests(loaded, withRequests, tally);
+    if (chats.length === orders.length && family !== 'linked') continue;
+    for (const order of orders) folded[order] = undefined;
+    for (const { order, ...chat } of chats) folded[order] = listChat(chat, keeping);
   }
-  return folded.filter(Boolean);
+  return folded.filter((chat) => chat !== undefined);
 }

@@ -72,29 +72,37 @@ export async function readFile<Kept>(
 ): Promise<FileChats<Kept>> {
   const { spec, map, fault, isNamed } = reading;
   const batches = batchesOf(raw, reading.batchBytes);
-  let records: DataRecord[] = batches.next().value;
-  if (!isNamed && String(fieldAt(records[0]?.value, 'format')).startsWith('ctxbench-'))
-    return { kind: 'ours' };
-  const mapOf = async (batch: DataRecord[]): Promise<DataRecord[]> =>
-    map ? mapped(batch, map, spec, fault) : batch;
-  const finder = new ChatFinder(reading, tally);
+  const first: DataRecord[] = batches.next().value;
+  if (!isNamed && String(fieldAt(first[0]?.value, 'format')).startsWith('ctxbench-')) return { kind: 'ours' };
 
-  let given = await mapOf(records);
-  const isRows = (): boolean => map !== undefined && gaveRows(given);
-  if (!isRows() && !logFormatOf(given, spec) && finder.attempt(() => areChats(given, spec.field))) {
-    finder.addChats(given);
-    for (const batch of batches) {
-      const more = await mapOf(batch);
-      if (logFormatOf(more, spec) || (map && more.some(({ value }) => isMessage(value))))
-        throw new NotChats();
-      finder.addChats(more);
+  async function mapOf(batch: DataRecord[]): Promise<DataRecord[]> {
+    try {
+      return map ? await mapped(batch, map, spec, fault) : batch;
+    } catch (error) {
+      // If the rest of the file is unreadable, that is the fault to report.
+      for (const _ of batches);
+      throw error;
     }
-  } else {
-    const rest = [...batches].flat();
-    [records, given] = [records.concat(rest), given.concat(await mapOf(rest))];
-    finder.addWhole(isRows() ? asRows(given) : given);
   }
-  return finder.finish() ?? { kind: 'no-chat', problem: unknownFormat(records, spec, tally) };
+  const areRows = (given: readonly DataRecord[]): boolean => map !== undefined && gaveRows(given);
+  const finder = new ChatFinder(reading, tally);
+  const outcome = (records: readonly DataRecord[]): FileChats<Kept> =>
+    finder.finish() ?? { kind: 'no-chat', problem: unknownFormat(records, spec, tally) };
+
+  const given = await mapOf(first);
+  if (areRows(given) || logFormatOf(given, spec) || !finder.attempt(() => areChats(given, spec.field))) {
+    const rest = [...batches].flat();
+    const all = given.concat(await mapOf(rest));
+    finder.addWhole(areRows(all) ? asRows(all) : all);
+    return outcome(first.concat(rest));
+  }
+  finder.addChats(given);
+  for (const batch of batches) {
+    const more = await mapOf(batch);
+    if (logFormatOf(more, spec) || (map && more.some(({ value }) => isMessage(value)))) throw new NotChats();
+    finder.addChats(more);
+  }
+  return outcome(first);
 }
 
 class ChatFinder<Kept> {

@@ -87,8 +87,9 @@ async function readTranscripts(
   for (const [at, made] of converted.entries()) {
     const chat = chats[at] as Named;
     const scenarios = made.scenarios.map((each) => ({ ...each, name: redactor.label(each.name) }));
+    const compactions = made.compactions.map((each) => ({ ...each, name: redactor.label(each.name) }));
     addTally(tally, made.tally);
-    if (scenarios.length > 0) imported.push({ ...made, scenarios, chat });
+    if (scenarios.length > 0) imported.push({ ...made, scenarios, compactions, chat });
     else if (drawn.has(chat)) note(tally, 'chats skipped because they hold no reply to a user message');
   }
   if (imported.length === 0) {

@@ -105,3 +105,17 @@ test('a large run whose results cannot be put in place saves them elsewhere, and
   const [, saved] = /saved in (\S+)\./.exec(unwrapped(stderr));
   expect(readResults(join(saved, 'results.json')).conversations).toHaveLength(40 * 5);
 });
+
+test.each([
+  ['exits', 'process.exit(0)', []],
+  ['is killed', "process.kill(process.pid, 'SIGKILL')", [expect.stringMatching(/draft$/)]],
+])('the draft of a run that %s is gone by the next run', async (_, ending, left) => {
+  const { user } = largeProject();
+  user.write({
+    'own.mjs': `export default (messages) => (messages[1].content.includes('K7030') ? ${ending} : messages);`,
+  });
+  await user.run(['run', '--dry-run', '--workers', '1']);
+  expect(readdirSync(join(user.dir, 'results'))).toEqual(left);
+  await user.run(['run', '--dry-run', '--strategy', 'full']);
+  expect(readdirSync(join(user.dir, 'results')).filter((name) => name.endsWith('draft'))).toEqual([]);
+});

@@ -77,3 +77,14 @@ test('report says to upgrade for results of a later format', async () => {
     stderr: expect.stringContaining('format version 3, and this ctxbench reads up to 2. Upgrade'),
   });
 });
+
+test('report refuses results from which a conversation was removed, since the others point to its messages', async () => {
+  const user = project(SUITE);
+  await user.run(['run', '--dry-run']);
+  const results = JSON.parse(user.read('results/results.json'));
+  user.write({ 'less/results.json': { ...results, conversations: results.conversations.slice(1) } });
+  expect(await user.run(['report', 'less'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('conversations of favourite-colour were removed or moved'),
+  });
+});

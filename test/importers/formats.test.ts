@@ -205,6 +205,9 @@ describe('Claude Code', () => {
     expect(notices.at(-1)).toBe(
       'Compaction before data.json#1 (part 2): 1,000 tokens cut to 250 (75% saved); lost 1 of 2 later needs, such as "src/lost_file.ts".',
     );
+    const entry = { from: 'transcript', file: '*-corp/a.jsonl', redact: { patterns: ['^acme'] } };
+    const redacted = await importFiles(entry, { 'acme-corp/a.jsonl': jsonLines(records) });
+    expect(redacted.notices.at(-1)).toMatch(/^Compaction before redacted-0001-corp\/a.jsonl#1 /);
   });
 
   it('keeps what a partial compaction kept, with no request for it', async () => {
