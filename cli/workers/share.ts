@@ -56,20 +56,18 @@ export async function share<Job, Made, Kept>(sharing: Sharing<Job, Made, Kept>):
 
   async function workHere(): Promise<void> {
     for (let next = returned.shift() ?? take(); next; next = returned.shift() ?? take()) {
+      // Lets out the workers' jobs, and lets in their results and signals.
+      await setImmediate();
       try {
         finish(next.at, await sharing.here(next.job), next.job);
       } catch (error) {
         errors.set(next.at, error);
       }
-      // Lets in the workers' results, and signals.
-      await setImmediate();
     }
   }
 
   const helping: Promise<void>[] = [];
   void sharing.workers.then((all) => helping.push(...all.map(workOn)));
-  // Workers that are there already take the first jobs.
-  await Promise.resolve();
   await workHere();
   await Promise.all(helping);
   await workHere();
