@@ -32,7 +32,7 @@ for (const [count, turns] of SHAPES) {
 console.table(rows);
 
 const server = await startMockServer(({ messages }) => ({ text: answer(messages), delayMs: LATENCY_MS }));
-const models = [{ id: 'mock', baseUrl: server.baseUrl('openai-chat') }];
+const models = [{ id: 'mock', baseUrl: server.baseUrl('openai-chat'), price: { input: 0, output: 0 } }];
 const { folder, out } = writeSuite(256, 20, { models });
 const { seconds } = await runNode([COMMAND, 'run', '--record', '--concurrency', String(CONCURRENCY)], {
   cwd: folder,

@@ -7,8 +7,6 @@ const MARKUP = /[\\`*[\]|~$]|(?<![a-z0-9])_|_(?![a-z0-9])/gi;
 
 /** Most lines hold none of these, and one test is much quicker than five replacements. */
 const SUSPECT = /[\\`*[\]|~$_&<>@]|^[\d#=+-]/;
-/** Words with single spaces between them, as most of a report is: there is nothing to tidy or to escape. */
-const PLAIN = /^(?![\d#=+-])[!-#%'-)+-;=?A-Z^a-{}]+(?: [!-#%'-)+-;=?A-Z^a-{}]+){0,2000}$/;
 
 function escaped(line: string): string {
   if (!SUSPECT.test(line)) return line;
@@ -26,12 +24,11 @@ function escaped(line: string): string {
 
 /** Any text as one line of plain text. */
 export function inline(text: string): string {
-  return PLAIN.test(text) ? text : escaped(oneLine(text));
+  return escaped(oneLine(text));
 }
 
 /** Any text as a block quote that keeps its lines, cut at `limit` characters. */
 export function quote(text: string, limit: number): string {
-  if (text.length <= limit && PLAIN.test(text.trim())) return `> ${text.trim()}`;
   const lines = printable(clip(text, limit)).trim().split('\n');
   const cut =
     text.length > limit
