@@ -123,6 +123,10 @@ export function longHistories(folder: string, sample: string | undefined, strate
     yield ']';
   }
   replaceFile(join(folder, 'histories.json'), chunks());
+  historiesSuite(folder, strategies);
+}
+
+export function historiesSuite(folder: string, strategies: object[]) {
   writeSuite(folder, { from: 'longmemeval', file: 'histories.json' }, strategies);
 }
 

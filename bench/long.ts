@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { readResults } from '../harness/results/results-file.ts';
 import {
   agentLogs,
+  historiesSuite,
   longHistories,
   probedChat,
   retrieveTurn,
@@ -81,7 +82,7 @@ const WORKLOADS = {
       longHistories(into, flags.longmemeval, WITH_RETRIEVE),
     );
     await sideBySide('500 chats of 115,000 tokens: `full`, a window and `retrieve`', folder);
-    await longHistories(folder, flags.longmemeval, WINDOWS_ONLY);
+    historiesSuite(folder, WINDOWS_ONLY);
     await sideBySide('The same chats: `full` and two windows', folder);
     const megabytes = Math.round(statSync(join(folder, 'results/results.json')).size / 1e6);
     addRow(

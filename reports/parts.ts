@@ -1,3 +1,5 @@
+// Most of what a run writes belongs to one conversation. A large run writes those parts as soon as a scenario has been
+// played, on the thread that played it, and keeps only the totals in memory.
 import { MOST_BYTES_A_CHARACTER } from '../harness/files/replace-file.ts';
 import type { Brief, Conversation } from '../harness/results/results.ts';
 import { BETWEEN_PARTS, conversationWriter } from '../harness/results/results-file.ts';

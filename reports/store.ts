@@ -17,8 +17,11 @@ interface StoredParts extends Pick<PartBytes, 'ranges'> {
 /** The reports read conversations back in an order of their own, and each needs the messages of those before it. */
 const READ_BACK_BYTES = 32_000_000;
 
-const partIn = ({ read, ranges }: StoredParts, at: number, name: PartName): Uint8Array =>
-  read(...(ranges[at]?.[name] ?? [0, 0]));
+function partIn({ read, ranges }: StoredParts, at: number, name: PartName): Uint8Array {
+  const range = ranges[at]?.[name];
+  if (!range) throw new Error(`Conversation ${at} was stored without its ${name} part.`);
+  return read(...range);
+}
 
 export function createStore(spool: Spool, draft?: ResultsDraft): Store {
   /** By scenario, then by the conversation that added them. */

@@ -18,11 +18,10 @@ const [TRIAL_MS, WORTH_SHARING_MS] = [200, 1500];
 /** A run that plays fewer messages, from a small import, keeps its conversations as they are. */
 const WORTH_STORING = 30_000;
 
-/** What a thread makes of one scenario: either or both. */
-interface Made {
-  readonly whole?: readonly Conversation[];
-  readonly written?: WrittenScenario;
-}
+/** What a thread makes of one scenario. The main thread still has whole what it has written. */
+type Made =
+  | { readonly kind: 'whole'; readonly whole: readonly Conversation[] }
+  | { readonly kind: 'written'; readonly written: WrittenScenario; readonly whole?: readonly Conversation[] };
 
 /** Where a run may put its conversations, and what they must not show. */
 export interface Storing {
@@ -52,9 +51,10 @@ export async function playShared(
     options.onProgress?.({ ...totals, turnsDone: turnsDone + turnsHere, finished });
 
   const { promise: workers, resolve } = Promise.withResolvers<Worker[]>();
-  let players: Worker[] | undefined;
+  let hasCalledWorkers = false;
   function callWorkers(): void {
-    players = pool.playersFor(plan, options);
+    hasCalledWorkers = true;
+    const players = pool.playersFor(plan, options);
     resolve(areEven ? takingAhead(players) : players);
   }
 
@@ -64,7 +64,7 @@ export async function playShared(
     onProgress(progress) {
       turnsHere = progress.turnsDone;
       report(progress.finished);
-      if (players || !progress.finished) return;
+      if (hasCalledWorkers || !progress.finished) return;
       const done = sizeDone + (sizeHere * progress.turnsDone) / progress.turns;
       const isLong = (elapsedMs: number): boolean =>
         elapsedMs > TRIAL_MS && (elapsedMs * (size - sizeDone - sizeHere)) / done > WORTH_SHARING_MS;
@@ -78,11 +78,8 @@ export async function playShared(
     sizeHere = batch.size;
     const played = byScenario(batch.scenarios, await playHere(batch.scenarios));
     [turnsDone, turnsHere, sizeDone] = [turnsDone + batch.turns, 0, sizeDone + batch.size];
-    const stores = storing && isLarge;
-    return played.map((whole) => ({
-      whole,
-      written: stores ? writeClean(whole, storing.secrets) : undefined,
-    }));
+    if (!storing || !isLarge) return played.map((whole) => ({ kind: 'whole', whole }));
+    return played.map((whole) => ({ kind: 'written', written: writeClean(whole, storing.secrets), whole }));
   }
 
   async function there(worker: Worker, batch: Batch): Promise<Made[] | undefined> {
@@ -91,7 +88,7 @@ export async function playShared(
       const written = await worker.run('playAndWrite', { scenarios, secrets: storing.secrets });
       if (written) turnsDone += batch.turns;
       report();
-      return written?.map((each) => ({ written: each }));
+      return written?.map((each) => ({ kind: 'written', written: each }));
     }
     const packed = await worker.run('play', scenarios);
     const played = packed?.map((texts, at) =>
@@ -99,12 +96,14 @@ export async function playShared(
     );
     if (played) turnsDone += batch.turns;
     for (const conversation of played?.flat() ?? []) report(conversation);
-    return played?.map((whole) => ({ whole }));
+    return played?.map((whole) => ({ kind: 'whole', whole }));
   }
 
   if (pool.isAsked || pool.isStarted) callWorkers();
   const keep = (made: Made[]): (readonly AnyConversation[])[] =>
-    made.map(({ whole, written }) => (written && storing?.store(written, whole)) ?? whole ?? []);
+    made.map((each) =>
+      each.kind === 'whole' ? each.whole : (storing as Storing).store(each.written, each.whole),
+    );
   const played = (await share({ jobs: batches, workers, here, there, keep })).flat();
   const byName = new Map(played.map((own) => [own[0]?.scenario, own]));
   const conversations = plan.scenarios.flatMap(({ name }) => byName.get(name) ?? []);

@@ -22,9 +22,9 @@ export class GrowingFile implements Disposable {
 
   /** Undefined if the disk refuses this, or has refused anything before. */
   append(bytes: Uint8Array): Spooled | undefined {
+    if (this.#hasFailed) return undefined;
     const [position, { length }] = [this.#length, bytes];
     try {
-      if (this.#hasFailed) return undefined;
       this.#descriptor ??= this.#open();
       this.#hasFailed = writeSync(this.#descriptor, bytes, 0, length, position) < length;
     } catch {

@@ -98,9 +98,7 @@ function* shownTurns(
 /** A block for each shown turn, made only when it is asked for. */
 export function* turnBlocks({ entries, calls, turns, probes }: Conversation): Generator<string> {
   const summaries = Map.groupBy(
-    entries
-      .map((entry, index) => (summaryOf(entry) === undefined ? -1 : index))
-      .filter((index) => index >= 0),
+    [...entries.keys()].filter((index) => summaryOf(entries[index] as Entry) !== undefined),
     (index) => placeOf(entries[index] as Entry),
   );
   const placeholders = placeholdersOf({ entries, calls });

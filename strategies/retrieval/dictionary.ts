@@ -36,11 +36,14 @@ export class Dictionary {
     postings = { passages: [], counts: [], support: 0 };
     this.#postings.set(term, postings);
     const start = this.#vocabulary.families[term];
-    const family = this.#families.get(start);
-    family?.terms.push(term);
-    family?.postings.push(postings);
-    if (!family && start !== undefined)
-      this.#families.set(start, { terms: [term], postings: [postings], inOrder: [] });
+    if (start === undefined) return postings;
+    const family = this.#families.getOrInsertComputed(start, () => ({
+      terms: [],
+      postings: [],
+      inOrder: [],
+    }));
+    family.terms.push(term);
+    family.postings.push(postings);
     return postings;
   }
 

@@ -141,24 +141,23 @@ function feedbackTerms(
     }
   }
   for (const { postings } of asked) postings.support = 0;
-  /** The worthiest first, and among equals the first found. */
-  const chosen: { postings: Postings; worth: number }[] = [];
-  let bar = 0;
-  for (const postings of supported) {
-    const { support } = postings;
+  // Reversed, so that among equals the first found wins.
+  supported.reverse();
+  const worths = new Float64Array(supported.length);
+  const candidates: number[] = [];
+  for (let at = 0; at < supported.length; at++) {
+    const postings = supported[at] as Postings;
+    worths[at] = postings.support * rarity(index, frequency(postings));
+    if (postings.support > 0) candidates.push(at);
     postings.support = 0;
-    const worth = support * rarity(index, frequency(postings));
-    if (worth <= bar) continue;
-    chosen.splice(chosen.findLastIndex((each) => each.worth >= worth) + 1, 0, { postings, worth });
-    if (chosen.length > FEEDBACK.terms) chosen.pop();
-    if (chosen.length === FEEDBACK.terms) bar = chosen.at(-1)?.worth as number;
   }
-  const most = chosen[0]?.worth ?? 1;
-  return chosen.map(({ postings, worth }) => ({
-    postings,
-    weight: FEEDBACK.weight * (worth / most) * rarity(index, frequency(postings)),
-    spread: ALONE,
-  }));
+  const chosen = bestFew(candidates, worths, FEEDBACK.terms);
+  const most = worths[chosen[0] as number] as number;
+  return chosen.map((at) => {
+    const postings = supported[at] as Postings;
+    const weight = FEEDBACK.weight * ((worths[at] as number) / most) * rarity(index, frequency(postings));
+    return { postings, weight, spread: ALONE };
+  });
 }
 
 /** Reads the weightiest terms first, and of the last one that it can afford, the newest postings. */

@@ -58,33 +58,29 @@ test.each([
   expect(user.contents('saved')).toEqual(user.contents('results'));
 });
 
-test('report refuses a results.json that was cut off between two lines', async () => {
-  const user = project(SUITE);
-  await user.run(['run', '--dry-run']);
-  user.write({ 'cut/results.json': user.read('results/results.json').split('\n').slice(0, -3).join('\n') });
-  expect(await user.run(['report', 'cut'])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('cannot read'),
-  });
-});
+function withoutFirstConversation(text) {
+  const results = JSON.parse(text);
+  return { ...results, conversations: results.conversations.slice(1) };
+}
 
-test('report says to upgrade for results of a later format', async () => {
+test.each([
+  ['that were cut off between two lines', (text) => text.split('\n').slice(0, -3).join('\n'), 'cannot read'],
+  [
+    'of a later format, and says to upgrade',
+    (text) => text.replace('"version":2', '"version":3'),
+    'format version 3, and this ctxbench reads up to 2. Upgrade',
+  ],
+  [
+    'from which a conversation was removed, since the others point to its messages',
+    withoutFirstConversation,
+    'conversations of favourite-colour were removed or moved',
+  ],
+])('report refuses results %s', async (_, change, message) => {
   const user = project(SUITE);
   await user.run(['run', '--dry-run']);
-  user.write({ 'new/results.json': user.read('results/results.json').replace('"version":2', '"version":3') });
-  expect(await user.run(['report', 'new'])).toMatchObject({
+  user.write({ 'changed/results.json': change(user.read('results/results.json')) });
+  expect(await user.run(['report', 'changed'])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('format version 3, and this ctxbench reads up to 2. Upgrade'),
-  });
-});
-
-test('report refuses results from which a conversation was removed, since the others point to its messages', async () => {
-  const user = project(SUITE);
-  await user.run(['run', '--dry-run']);
-  const results = JSON.parse(user.read('results/results.json'));
-  user.write({ 'less/results.json': { ...results, conversations: results.conversations.slice(1) } });
-  expect(await user.run(['report', 'less'])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('conversations of favourite-colour were removed or moved'),
+    stderr: expect.stringContaining(message),
   });
 });

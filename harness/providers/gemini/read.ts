@@ -19,11 +19,14 @@ const STOPS: Partial<Record<`${FinishReason}`, Reply['stop']>> = {
 export const functionCallsIn = (parts: readonly Part[]): FunctionCall[] =>
   parts.map((part) => part.functionCall).filter((call): call is FunctionCall => Boolean(call));
 
+/** A call with no id of its own is known by its place among the calls of its reply. */
+export const idOf = (call: FunctionCall | undefined, at: number): string => call?.id ?? idAt(at);
+
 export function callsOf(parts: readonly Part[]): ToolCall[] {
-  return functionCallsIn(parts).map(({ id, name, args }, at) => ({
-    id: id ?? idAt(at),
-    name: name ?? '',
-    input: shaped<Json>(args ?? {}),
+  return functionCallsIn(parts).map((call, at) => ({
+    id: idOf(call, at),
+    name: call.name ?? '',
+    input: shaped<Json>(call.args ?? {}),
   }));
 }
 

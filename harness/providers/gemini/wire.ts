@@ -1,13 +1,13 @@
 import type { Content, FunctionCall, FunctionDeclaration, Part } from '@google/genai';
 import type { Json, JsonObject, MessageDraft } from '../../messages/message.ts';
-import { CallIds, idAt, wordCharacters } from '../convert/call-ids.ts';
+import { CallIds, wordCharacters } from '../convert/call-ids.ts';
 import { defined, listOf, nonEmpty, shaped, unlessSame, withField, without } from '../convert/json.ts';
 import { keyedParams } from '../convert/params.ts';
 import { isBlank, NO_TEXT, splitSystem } from '../convert/text.ts';
 import { inputObject, schemaOf } from '../convert/tool-input.ts';
 import type { Model } from '../model.ts';
 import type { RequestOptions, Wire, WireRequest } from '../provider.ts';
-import { functionCallsIn, NO_SIGNATURE, read } from './read.ts';
+import { functionCallsIn, idOf, NO_SIGNATURE, read } from './read.ts';
 
 export type Item = Required<Content>;
 
@@ -106,7 +106,7 @@ export function contentsOf(items: readonly Item[], model: Model): Item[] {
     const last = contents.at(-1);
     if (role === 'model') {
       const known = functionCallsIn(given);
-      waiting = functionCallsIn(parts).map((call, at) => ({ knownAs: known[at]?.id ?? idAt(at), call }));
+      waiting = functionCallsIn(parts).map((call, at) => ({ knownAs: idOf(known[at], at), call }));
       // A call must follow a user's turn, which a cut or a summary may have taken away.
       if (waiting.length > 0 && (!last || last.role === 'model'))
         contents.push(structuredClone(OPENING_TURN));
